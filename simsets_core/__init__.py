@@ -1,3 +1,30 @@
 """Sets of similar-performing actions in finite Markov decision processes."""
 
+from simsets_core.mdp.budget import budget_sets
+from simsets_core.mdp.comparisons import half_width_curve, sbmcc
+from simsets_core.mdp.exact import evaluate_policy, solve
+from simsets_core.mdp.finite import FiniteMDP
+from simsets_core.mdp.importers import from_gymnasium, from_mdptoolbox, from_quantecon
+from simsets_core.mdp.sets import ActionSets
+from simsets_core.mdp.simulation import Run, hoeffding_size, sbbi, sbpe
+from simsets_core.mdp.simulator import SimulatorMDP
+
 __version__ = "0.1.0"
+
+__all__ = [
+    "ActionSets",
+    "FiniteMDP",
+    "Run",
+    "SimulatorMDP",
+    "budget_sets",
+    "evaluate_policy",
+    "from_gymnasium",
+    "from_mdptoolbox",
+    "from_quantecon",
+    "half_width_curve",
+    "hoeffding_size",
+    "sbbi",
+    "sbmcc",
+    "sbpe",
+    "solve",
+]

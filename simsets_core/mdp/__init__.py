@@ -1,0 +1,1 @@
+"""Models, exact solutions, sampling and comparisons. Nothing here knows any medicine."""
