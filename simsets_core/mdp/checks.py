@@ -35,6 +35,14 @@ def whole_number(name: str, value: Any, low: int, high: int) -> int:
     return int(value)
 
 
+def batches(value: Any) -> int:
+    return whole_number("batches (B)", value, 2, MAX_BATCHES)
+
+
+def batch_size(value: Any) -> int:
+    return whole_number("batch_size (K)", value, 2, MAX_BATCH_SIZE)
+
+
 def number(name: str, value: Any, low: float, high: float = math.inf) -> float:
     if not (_is_number(value) and low <= value <= high and math.isfinite(value)):
         span = f"from {low:g} to {high:g}" if high < math.inf else f"of at least {low:g}"

@@ -137,8 +137,7 @@ def _simulate(
 
 
 def _checked_draws(mdp: MDP, batches: int, batch_size: int, curve_batches: int, rng: Seed) -> Draws:
-    batches = checks.whole_number("batches (B)", batches, 2, checks.MAX_BATCHES)
-    batch_size = checks.whole_number("batch_size (K)", batch_size, 2, checks.MAX_BATCH_SIZE)
+    batches, batch_size = checks.batches(batches), checks.batch_size(batch_size)
     drawn = max(batches, checks.whole_number("curve_batches", curve_batches, 0, checks.MAX_BATCHES))
     if (needed := run_bytes(mdp, drawn)) > checks.MAX_RUN_BYTES:
         raise ValueError(

@@ -1,0 +1,31 @@
+"""How the sets hold up when an assumption is wrong by a factor of two."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from simsets_core.hypertension.analysis import PatientSets, find_sets
+from simsets_core.hypertension.assumptions import ASSUMPTIONS
+
+_VARIED = {"dislike_days": "dislike", "drug_effect": "drug effect", "baseline_risk": "risk"}
+SCENARIOS = {
+    f"{word} {change}": (name, factor)
+    for name, word in _VARIED.items()
+    for change, factor in (("halved", 0.5), ("doubled", 2.0))
+}
+
+
+def robustness(result: PatientSets) -> pd.DataFrame:
+    """For each year and regimen: whether it is in the set in each scenario, and in how many (`scenarios`).
+
+    One assumption changes at a time, within its range. None of the three moves the guideline's plan.
+    """
+    settings, held = result.settings, {}
+    for scenario, (name, factor) in SCENARIOS.items():
+        value = min(getattr(settings.assumptions, name) * factor, ASSUMPTIONS[name].high)
+        varied = replace(settings, assumptions=replace(settings.assumptions, **{name: value}))
+        held[scenario] = find_sets(result.model.patient, varied).members.ravel()
+    shared = ("year", "age", "standard", "half", "regimen", "guideline", "allowed", "in_set")
+    columns = {name: result.columns[name].ravel() for name in shared}
+    return pd.DataFrame(columns | {"scenarios": np.sum(list(held.values()), axis=0)} | held)
