@@ -1,0 +1,60 @@
+"""The one way in for a user's table."""
+
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, TypeAlias
+
+from simsets_core.tables import delimited, files, typed
+from simsets_core.tables.table import Table, name_key, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source: TypeAlias = "files.File | pd.DataFrame | Table"
+
+READ_SUFFIXES = ("csv", "tsv", "txt", "xlsx", "xlsm", "xls", "parquet")
+
+_WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_table(
+    source: Source,
+    name: str | None = None,
+    *,
+    expected: Collection[str] | Callable[[str], bool] = (),
+    sheet: str | None = None,
+    keep_faulty_rows: bool = False,
+) -> Table:
+    """The table in a CSV, Excel or Parquet file (a path, or bytes with their `name`), or in a DataFrame.
+
+    expected: headings that the caller knows, or a test for one. They help to find the header under a
+        title, and the right sheet; none is required.
+    keep_faulty_rows: list rows whose cells do not line up in `Table.faults`, instead of refusing.
+    """
+    table: Table | None
+    if isinstance(source, Table):
+        table = source
+    elif hasattr(source, "columns"):
+        table = typed.read_frame(source)  # type: ignore[arg-type]
+    else:
+        data, name = files.load(source, name)
+        is_heading = expected if callable(expected) else _one_of(expected)
+        # Content comes first: many a file called .xls is text, and many a .csv a workbook.
+        if data.startswith(_WORKBOOK_STARTS) or name.lower().endswith((".xlsx", ".xlsm")):
+            table = typed.read_workbook(data, name, is_heading, sheet)
+        elif data.startswith(b"PAR1\x15") or name.lower().endswith(".parquet"):
+            table = typed.read_parquet(data, name)
+        else:
+            table = delimited.read_delimited(data, name, is_heading)
+    if not table:
+        raise ValueError(
+            f"{quoted(name) if name else 'The table'} has no rows of data under a row of headings."
+        )
+    if table.faults and not keep_faulty_rows:
+        position = min(table.faults)
+        raise ValueError(f"Row {table.rows[position]} {table.faults[position]}.")
+    return table
+
+
+def _one_of(names: Collection[str]) -> Callable[[str], bool]:
+    keys = set(map(name_key, names))
+    return lambda heading: name_key(heading) in keys
