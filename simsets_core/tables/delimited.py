@@ -16,9 +16,11 @@ SEPARATORS = "\t;|,"
 def read_delimited(data: bytes, name: str, is_heading: layout.IsHeading) -> Table | None:
     from charset_normalizer import from_bytes
 
-    decoded = from_bytes(
+    readings = from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1e9, preemptive_behaviour=False
-    ).best()
+    )
+    # Any bytes pass for cp1252, and the library's own ranking can put it above valid UTF-8.
+    decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise ValueError(f"{quoted(name)} is not CSV, Excel or Parquet. Save it as CSV UTF-8 or as .xlsx.")
     separator = max(SEPARATORS, key=lambda separator: _fit(text[:100_000], separator, is_heading))

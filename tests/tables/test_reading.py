@@ -80,6 +80,15 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(data, rows, expected):
     assert table.rows.tolist() == rows
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_random_text_comes_back_in_every_encoding(encoding):
+    rng = random.Random(0)
+    letters = "abc1éüßñ€–“°µ" + ("" if encoding == "cp1252" else "−≥ж漢😀")
+    for _ in range(100):
+        text = "x" + "".join(rng.choices(letters, k=rng.randint(1, 4)))
+        assert read_table(f"a,b\n1,{text}\n".encode(encoding))["b"].text == [text]
+
+
 def test_known_headings_find_a_header_no_wider_than_the_lines_above_it():
     table = read("Exported,today\nBy,clinic\nstate,action\na,b\n", expected=["state", "action"])
     assert table["action"].text == ["b"]

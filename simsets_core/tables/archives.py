@@ -1,0 +1,105 @@
+"""A model as NumPy arrays in an .npz file. Nothing is ever unpickled."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from simsets_core.mdp import checks
+from simsets_core.mdp.finite import FiniteMDP
+from simsets_core.tables import files
+from simsets_core.tables.reading import Source
+from simsets_core.tables.table import quoted
+
+VERSION = 1
+
+Arrays = dict[str, np.ndarray]
+
+_LIST_FORM = ("state", "action", "next_state", "probability", "reward")
+_OPTIONS = ("terminal", "allowed", "state_labels", "action_labels")
+_KNOWN = {
+    "transitions",
+    "rewards",
+    "epoch",
+    "horizon",
+    "discount",
+    "policy",
+    "version",
+    *_LIST_FORM,
+    *_OPTIONS,
+}
+
+
+def arrays_in(source: Source, name: str | None) -> Arrays | None:
+    """The arrays of an .npz file; None if the name says that `source` is not one."""
+    given = name or (os.fspath(source) if isinstance(source, str | os.PathLike) else "")
+    if not (isinstance(source, str | os.PathLike | bytes) and given.lower().endswith(".npz")):
+        return None
+    data, name = files.load(source, name)
+    kind = "an .npz file of plain arrays (objects are never unpickled; use dtype=str for labels)"
+    with files.refusing_damage(name, kind):
+        archive = files.open_archive(data, name)
+        members = {member.removesuffix(".npy"): member for member in archive.namelist()}
+        arrays = {
+            key: np.lib.format.read_array(archive.open(member), allow_pickle=False)
+            for key, member in members.items()
+            if key in _KNOWN
+        }
+    # Narrow types grow when they become floats.
+    files.check_bytes(name, sum(8 * array.size for array in arrays.values()))
+    if (version := _scalar(arrays, "version", VERSION)) != VERSION:
+        raise ValueError(f"{quoted(name)} has version {version!r}, and this SimSets reads version {VERSION}.")
+    for key, array in arrays.items():
+        if array.dtype.kind not in ("biufUS" if key.endswith("_labels") else "biuf"):
+            raise ValueError(f"{key} has dtype {array.dtype}; save it as real numbers.")
+    return arrays
+
+
+def required(arrays: Arrays, key: str) -> np.ndarray:
+    if key not in arrays:
+        raise ValueError(
+            f"The .npz file has no array {key!r}. Save it by name, as in np.savez(file, {key}=...)."
+        )
+    return arrays[key]
+
+
+def _scalar(arrays: Arrays, key: str, default: Any) -> Any:
+    if key in arrays and arrays[key].size != 1:
+        raise ValueError(f"{key} has shape {arrays[key].shape}; it must be one number.")
+    return arrays[key].item() if key in arrays else default
+
+
+def model_from(arrays: Arrays, horizon: int | None, discount: float | None) -> FiniteMDP:
+    options: dict[str, Any] = {key: arrays[key] for key in _OPTIONS if key in arrays}
+    for key in options.keys() & {"state_labels", "action_labels"}:
+        labels = options[key].ravel()
+        options[key] = (
+            np.char.decode(labels, errors="replace") if labels.dtype.kind == "S" else labels
+        ).tolist()
+    options["discount"] = _scalar(arrays, "discount", 1.0) if discount is None else discount
+    horizon = _scalar(arrays, "horizon", None) if horizon is None else horizon
+    if "probability" not in arrays:
+        transitions, rewards = required(arrays, "transitions"), required(arrays, "rewards")
+        epochs = len(transitions) if transitions.ndim == 4 else None
+        return FiniteMDP(transitions, rewards, _horizon(horizon, epochs), **options)
+    lists: dict[str, Any] = {key: required(arrays, key) for key in _LIST_FORM}
+
+    def count(*keys: str) -> int:
+        return 1 + max(
+            int(checks.index_array(key, arrays[key], checks.MAX_CELLS).max(initial=0)) for key in keys
+        )
+
+    return FiniteMDP.from_outcomes(
+        **lists,
+        epoch=arrays.get("epoch"),
+        n_states=len(options.get("state_labels", ())) or count("state", "next_state"),
+        n_actions=len(options.get("action_labels", ())) or count("action"),
+        horizon=_horizon(horizon, count("epoch") if "epoch" in arrays else None),
+        **options,
+    )
+
+
+def _horizon(given: int | None, epochs: int | None) -> int:
+    if (horizon := epochs if given is None else given) is None:
+        raise ValueError("The .npz file has no `horizon`, so give the horizon: the number of decisions.")
+    return horizon
