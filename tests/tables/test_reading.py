@@ -85,7 +85,8 @@ def test_random_text_comes_back_in_every_encoding(encoding):
     rng = random.Random(0)
     letters = "abc1éüßñ€–“°µ" + ("" if encoding == "cp1252" else "−≥ж漢😀")
     for _ in range(100):
-        text = "x" + "".join(rng.choices(letters, k=rng.randint(1, 4)))
+        # With plain letters between them, since a run such as é–“ in cp1252 is valid UTF-8 too.
+        text = "x" + "a".join(rng.choices(letters, k=rng.randint(1, 4)))
         assert read_table(f"a,b\n1,{text}\n".encode(encoding))["b"].text == [text]
 
 
