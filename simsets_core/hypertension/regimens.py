@@ -24,6 +24,13 @@ class Regimen(NamedTuple):
             return f"{count} ({self.standard} standard, {self.half} half)"
         return f"{count} at {'standard' if self.standard else 'half'} dose"
 
+    @property
+    def code(self) -> str:
+        """For narrow tables: "2S 1H" is two standard doses and one half dose."""
+        return (
+            " ".join(f"{count}{letter}" for count, letter in zip(self, "SH", strict=True) if count) or "none"
+        )
+
     def stronger(self) -> "Regimen":
         """Raise a half dose to standard or, if there is none, add a drug at half dose."""
         return Regimen(self.standard + 1, self.half - 1) if self.half else Regimen(self.standard, 1)

@@ -1,0 +1,11 @@
+"""A tidy table in, an Altair chart out.
+
+A chart function may look at its table's columns but never at the rows, so the dashboard can build each
+chart once and swap the data. Columns that begin with a capital letter are the tooltip.
+"""
+
+from simsets_core.charts.cells import model_cells, patient_cells
+from simsets_core.charts.lines import convergence, lines
+from simsets_core.charts.sets import heatmap, intervals, share_heatmap
+
+__all__ = ["convergence", "heatmap", "intervals", "lines", "model_cells", "patient_cells", "share_heatmap"]

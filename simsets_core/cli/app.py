@@ -1,0 +1,26 @@
+"""`simsets app`."""
+
+import os
+import socket
+from pathlib import Path
+
+import click
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+@click.command("app")
+@click.option("--port", type=click.IntRange(1, 65535), help="By default, the first free one from 8501.")
+def command(port: int | None) -> None:
+    """Open the dashboard, for this computer only."""
+    if port:
+        try:
+            socket.create_server(("127.0.0.1", port)).close()
+        except OSError as error:
+            reason = os.strerror(error.errno or 0).lower()
+            raise ValueError(f"Port {port} cannot be used ({reason}). Choose another with --port.") from None
+    from streamlit.web.cli import main as streamlit
+
+    # A wheel carries the pages inside the package; a checkout has them beside it.
+    folder = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
+    streamlit(["run", str(folder / "app.py"), *(["--server.port", str(port)] if port else [])], "streamlit")

@@ -1,0 +1,53 @@
+"""The assumptions in the sidebar."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+from simsets_core.hypertension.assumptions import ASSUMPTIONS, PUBLISHED, Assumptions
+from simsets_core.hypertension.evidence import EVIDENCE
+
+_STEPS = {"drug_effect": 0.1, "baseline_risk": 0.1, "discount": 0.01}
+_DISLIKE_QUESTION = "Healthy days the patient would give up to avoid one tablet a day for ten years"
+
+
+def assumption_controls(evidence: str) -> Assumptions:
+    # A link with an example and its settings must bring changed assumptions too, so these are always drawn.
+    with st.sidebar.expander("Assumptions"):
+        values = {
+            name: st.number_input(
+                _DISLIKE_QUESTION if name == "dislike_days" else assumption.label,
+                value=getattr(PUBLISHED, name),
+                step=_STEPS.get(name, 1.0),
+                format="%g",
+                placeholder=f"{EVIDENCE[evidence].lowest_sbp:g}" if name == "lowest_sbp" else None,
+                key=name,
+                help=assumption.help,
+                bind="query-params",
+                persist_state="session",
+            )
+            for name, assumption in ASSUMPTIONS.items()
+        }
+        st.button("Reset to published values", on_click=set_assumptions, args=(PUBLISHED,))
+    try:
+        # Stepping up and down again leaves rounding, which would count as a change.
+        return Assumptions(
+            **{name: value if value is None else round(value, 12) for name, value in values.items()}
+        )  # type: ignore[arg-type]
+    except ValueError as error:
+        name, _, problem = str(error).partition(" ")
+        raise ValueError(
+            f"{ASSUMPTIONS[name].label} {problem}" if name in ASSUMPTIONS else str(error)
+        ) from None
+
+
+def set_assumptions(assumptions: Assumptions) -> None:
+    st.session_state.update(asdict(assumptions))
+
+
+def show_changes(assumptions: Assumptions, evidence: str) -> None:
+    """The sign, above a result, that it does not rest on the published values."""
+    if changes := assumptions.changes(EVIDENCE[evidence].lowest_sbp):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(f"**Changed assumptions.** {'. '.join(changes)}.")
+            st.button("Reset", on_click=set_assumptions, args=(PUBLISHED,))

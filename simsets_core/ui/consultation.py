@@ -1,0 +1,61 @@
+"""What the patient's pages share: the sidebar, the patient's result and the lines above it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import streamlit as st
+
+from simsets_core.hypertension import wording
+from simsets_core.hypertension.analysis import PatientSets, find_sets
+from simsets_core.hypertension.model import Model, build_model
+from simsets_core.hypertension.patient import Patient
+from simsets_core.hypertension.settings import Settings
+from simsets_core.mdp.comparisons import REFERENCE_BATCHES
+from simsets_core.ui.assumptions import show_changes
+from simsets_core.ui.cases import open_case_control
+from simsets_core.ui.controls import sidebar_settings
+from simsets_core.ui.patient import checked_patient, patient_controls
+from simsets_core.ui.session import remembered
+
+
+class Consultation(NamedTuple):
+    patient: Patient
+    settings: Settings
+    units: str
+
+    def model(self) -> Model:
+        key = (self.patient, self.settings.evidence, self.settings.assumptions)
+        return remembered("model", key, lambda: build_model(*key))
+
+
+def consultation_sidebar() -> Consultation:
+    """The whole sidebar is drawn before anything is refused, so that it can be mended."""
+    fields = patient_controls()
+    try:
+        settings = sidebar_settings()
+    finally:
+        open_case_control()
+    if (
+        fields["sbp"]
+        and fields["dbp"]
+        and fields["sbp"] > fields["dbp"]
+        and (urgent := wording.urgent_care(fields["sbp"], fields["dbp"]))
+    ):
+        st.error(f"**{urgent}**")
+    return Consultation(checked_patient(fields), settings, fields["units"])
+
+
+def patient_sets(patient: Patient, settings: Settings, slot: str = "sets") -> PatientSets:
+    """A change of α, or of anything that is not a setting, runs no new simulation."""
+    result = remembered(
+        slot,
+        (patient, replace(settings, alpha=0.5)),
+        lambda: find_sets(patient, settings, curve_batches=REFERENCE_BATCHES),
+    )
+    return result if result.settings == settings else result.at_alpha(settings.alpha)
+
+
+def show_patient(model: Model) -> None:
+    st.header(wording.headline(model), anchor=False)
+    st.caption(wording.DISCLAIMER)
+    show_changes(model.assumptions, model.evidence.name)

@@ -1,0 +1,157 @@
+"""The settings in the sidebar. They are kept in the page's address, so a link restores them."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import streamlit as st
+
+from simsets_core.hypertension.evidence import EVIDENCE, Evidence
+from simsets_core.hypertension.settings import DEFAULTS, MAX_BUDGET_DAYS, MAX_SEED, Settings
+from simsets_core.mdp.kinds import BUDGET, KINDS, NEAR_OPTIMAL, SIMILAR
+from simsets_core.ui.assumptions import assumption_controls, set_assumptions
+
+ALPHAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+BATCHES = (10, 20, 30, 50, 100, 150, 200, 300, 400, 500, 700, 1000, 1500, 2000)
+BATCH_SIZES = (*(step * 10**power for power in range(2, 7) for step in (1, 2, 5)), 10**7)
+PAPER_SIZE = 0
+KIND_TITLES = {SIMILAR: "Similar", NEAR_OPTIMAL: "Near-optimal", BUDGET: "Within a budget"}
+IN_LINK: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
+# Session keys, which are also the names in a link, and the fields of Settings that they hold.
+_FIELDS = {
+    "evidence": "evidence",
+    "kind": "kind",
+    "budget": "budget_days",
+    "alpha": "alpha",
+    "B": "batches",
+    "K": "batch_size",
+    "seed": "seed",
+}
+_STOPS: dict[str, Sequence[float]] = {"alpha": ALPHAS, "B": BATCHES, "K": BATCH_SIZES}
+
+
+def simulation_controls(default_size: str = "paper's") -> dict[str, Any]:
+    """α, B, K and the seed, named as in Settings. K is None at the stop called `default_size`."""
+    with st.sidebar:
+        alpha = _slider(
+            "Significance level (α)",
+            "alpha",
+            DEFAULTS.alpha,
+            "{:g}".format,
+            "The accepted chance, in each year, that some interval misses the truth. A smaller α gives wider sets.",
+        )
+        batches = _slider(
+            "Batches (B)",
+            "B",
+            DEFAULTS.batches,
+            str,
+            "How many times the simulation is repeated. More give narrower sets.",
+        )
+        batch_size = _slider(
+            "Draws in a batch (K)",
+            "K",
+            PAPER_SIZE,
+            lambda size: default_size if size == PAPER_SIZE else f"{size:,}",
+            "Simulated outcomes of each choice in one batch. More give narrower sets, and take no longer. "
+            "The paper's size is about 1,600 to 16,000, by age.",
+        )
+        seed = st.number_input(
+            "Seed",
+            0,
+            MAX_SEED,
+            key="seed",
+            help="The same seed gives the same result; another shows what is chance.",
+            **IN_LINK,
+        )
+    return {"alpha": alpha, "batches": batches, "batch_size": batch_size or None, "seed": seed}
+
+
+def _slider(label: str, key: str, default: float, shown: Callable[[Any], str], help: str) -> Any:
+    stops = _STOPS[key]
+    # A case file, the tuning page or a link may bring a value between the stops.
+    extra = st.session_state.setdefault("between stops", {})
+    for text in (st.query_params.get(key, ""), st.session_state.get(key, "")):
+        digits = str(text).replace(",", "")
+        if (
+            digits.replace(".", "", 1).isdecimal()
+            and stops[0] <= float(digits) <= stops[-1]
+            and float(digits) not in stops
+        ):
+            extra[key] = float(digits) if key == "alpha" else int(float(digits))
+    options = sorted({*stops, default, extra.get(key, default)}, key=lambda stop: stop or 10_000.5)
+    return st.select_slider(label, options, default, shown, key=key, help=help, **IN_LINK)
+
+
+def chosen_evidence() -> Evidence:
+    """For controls that stand above the evidence's own, and so are drawn before it has read the link."""
+    name = st.session_state.get("evidence", st.query_params.get("evidence"))
+    return EVIDENCE.get(name, EVIDENCE[DEFAULTS.evidence])
+
+
+def evidence_control() -> str:
+    return st.sidebar.radio(
+        "Evidence",
+        EVIDENCE,
+        horizontal=True,
+        key="evidence",
+        help="2025 is today's practice: the 2025 AHA/ACC guideline, PREVENT risk and recent trials. 2017 is the "
+        "paper's: the 2017 ACC/AHA guideline and the Pooled Cohort Equations.",
+        **IN_LINK,
+    )
+
+
+def kind_controls() -> dict[str, Any]:
+    """The kind of set and the budget, named as in Settings, drawn in the current container."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        kind = st.segmented_control(
+            "Kind of set",
+            KINDS,
+            default=SIMILAR,
+            required=True,
+            format_func=KIND_TITLES.__getitem__,
+            key="kind",
+            label_visibility="collapsed",
+            **IN_LINK,
+        )
+        budget = st.session_state.get("budget", DEFAULTS.budget_days)
+        if kind == BUDGET:
+            st.markdown("Budget, in healthy days", width="content")
+            budget = st.number_input(
+                "Budget, in healthy days",
+                0.0,
+                float(MAX_BUDGET_DAYS),
+                DEFAULTS.budget_days,
+                step=1.0,
+                format="%g",
+                key="budget",
+                label_visibility="collapsed",
+                width=140,
+                **IN_LINK,
+            )
+    return {"kind": kind, "budget_days": budget}
+
+
+def sidebar_settings() -> Settings:
+    """Evidence, α, B, K, seed and assumptions. Add the kind with `replace(settings, **kind_controls())`."""
+    evidence = evidence_control()
+    return Settings(evidence=evidence, **simulation_controls(), assumptions=assumption_controls(evidence))
+
+
+def set_controls(**values: Any) -> None:
+    """Move controls, named as in Settings. Call it from a callback, before they are drawn."""
+    for key, field in _FIELDS.items():
+        if field in values:
+            st.session_state[key] = PAPER_SIZE if values[field] is None else values[field]
+    if "assumptions" in values:
+        set_assumptions(values["assumptions"])
+
+
+def check_offered(settings: Settings) -> None:
+    for key, stops in _STOPS.items():
+        value = getattr(settings, _FIELDS[key])
+        if value is not None and not stops[0] <= value <= stops[-1]:
+            raise ValueError(
+                f"This case has {key} = {value:,}, and the dashboard offers {stops[0]:,} to {stops[-1]:,}. "
+                "Open it with: simsets sets --case FILE"
+            )
+    if settings.quantile != DEFAULTS.quantile:
+        raise ValueError("This case uses the published quantile. Open it with: simsets sets --case FILE")

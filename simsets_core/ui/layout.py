@@ -1,0 +1,39 @@
+"""What surrounds every page, and how a page refuses."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+
+import streamlit as st
+
+from simsets_core.hypertension.patient import PatientError
+
+_STYLE = f"<style>{(files('simsets_core.ui') / 'style.css').read_text()}</style>"
+
+
+@contextmanager
+def page_frame(title: str) -> Iterator[None]:
+    """A page refuses by raising ValueError: the message is shown, and nothing after it."""
+    st.set_page_config(page_title=f"{title} · SimSets", page_icon="🩺", layout="wide")
+    st.html(_STYLE)
+    try:
+        yield
+    except ValueError as error:
+        show_refusal(error)
+
+
+def show_refusal(error: ValueError) -> None:
+    st.error(plain(error.plain if isinstance(error, PatientError) else error))
+
+
+def plain(text: object) -> str:
+    """`text` as Markdown that shows it to the letter. Use it on anything from a user or a file."""
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
+    # Bare addresses and :shortcodes: are found after escapes are undone; a word joiner hides them.
+    return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
+
+
+def labelled(items: dict[str, str]) -> str:
+    """Markdown with a line for each item, its heading in bold."""
+    return "  \n".join(f"**{heading}:** {words}" for heading, words in items.items())

@@ -1,0 +1,72 @@
+import os
+import shutil
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from simsets_core.cli import main
+from tests import browser
+
+
+def _entry(name):
+    import streamlit as st
+
+    import app
+    from simsets_core.ui.layout import page_frame
+
+    if name == "sets":
+        app.main()
+    else:
+        # AppTest cannot switch to a page that st.navigation names by an absolute path.
+        page = st.navigation([st.Page(app.PAGES / f"{name}.py")])
+        with page_frame(name):
+            page.run()
+
+
+@pytest.fixture
+def open_page():
+    """open_page("plan", B=30) runs a page with that session state, and fails on a traceback."""
+
+    def run(name, **state):
+        page = AppTest.from_function(_entry, args=(name,), default_timeout=120)
+        for key, value in state.items():
+            page.session_state[key] = value
+        page.run()
+        assert not page.exception
+        return page
+
+    return run
+
+
+@pytest.fixture
+def simsets(capsys):
+    """simsets("sets", "--profile", "stage2") gives the exit status, standard output and standard error."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("SIMSETS_REQUIRE_BROWSER") else pytest.skip)("no chromium on PATH")
+    with browser.chromium() as instance:
+        yield instance
+
+
+@pytest.fixture(scope="session")
+def server(chromium):
+    """The address of a running dashboard."""
+    with browser.serving() as (address, _):
+        yield address
+
+
+@pytest.fixture
+def tab(chromium):
+    """A new browser profile's page, 1440 × 900."""
+    page = browser.new_page(chromium)
+    yield page
+    page.context.close()
