@@ -11,7 +11,9 @@ IsHeading = Callable[[str], bool]
 
 ROWS_SEARCHED = 60
 
-_UNIT = re.compile(r"\(\D.*\)|\[\D.*\]|[a-zµμ]{1,5}/[a-z][\w./² ]*|mm ?hg|years?|%", re.IGNORECASE)
+_UNIT = re.compile(
+    r"[(\[]?([mµμkn]?(g|mol|l)/[\w./² ]+|mm ?hg|years?|days?|%|kg|lbs?|cm|units?)[)\]]?", re.IGNORECASE
+)
 
 
 def _filled(row: Sequence[Cell]) -> list[str]:
@@ -37,6 +39,23 @@ def _header_index(grid: Grid, is_heading: IsHeading) -> int:
     return index
 
 
+def _texts(row: Sequence[Cell]) -> list[str]:
+    return [" ".join(cell_text(cell).split()) for cell in row]
+
+
+def _joined(upper: list[str], lower: list[str], is_heading: IsHeading) -> list[str]:
+    """A header on two rows, where a group's name spans the names under it. Empty if `lower` holds data."""
+    if len(upper) != len(lower) or all(lower) or any(map(looks_numeric, lower)):
+        return []
+    groups = list(upper)
+    for index in range(1, len(groups)):
+        groups[index] = groups[index] or groups[index - 1]
+    return [
+        both if own and is_heading(both := f"{group} {own}") else own or above
+        for group, above, own in zip(groups, upper, lower, strict=True)
+    ]
+
+
 def _is_units_row(row: Sequence[Cell]) -> bool:
     texts = [text for text in _filled(row) if text.lower() not in ("-", "n/a")]
     return 2 * sum(bool(_UNIT.fullmatch(text)) for text in texts) > len(texts) and not any(
@@ -58,7 +77,12 @@ def table_in(
     rows = [grid[number - first_row] for number in numbers]
     start = _header_index(rows, is_heading)
     header = rows[start]
-    headings = [" ".join(cell_text(cell).split()) for cell in header]
+    headings = _texts(header)
+    for upper in range(max(start - 1, 0), min(start + 1, len(rows) - 1)):
+        joined = _joined(_texts(rows[upper]), _texts(rows[upper + 1]), is_heading)
+        if sum(map(is_heading, joined)) > sum(map(is_heading, headings)) > 1 and len(joined) == len(header):
+            headings, start = joined, upper + 1
+            break
     if start + 1 < len(rows) and _is_units_row(rows[start + 1]):
         start += 1
         for index, unit in enumerate(rows[start][: len(header)]):

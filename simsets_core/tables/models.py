@@ -9,8 +9,8 @@ from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.model import MDP
 from simsets_core.tables import archives, transitions
 from simsets_core.tables.reading import READ_SUFFIXES, Source, read_table
-from simsets_core.tables.table import Column, Table, quoted
-from simsets_core.tables.transitions import HEADINGS, KNOWN_HEADINGS, label_key
+from simsets_core.tables.table import Column, Table, label_key, quoted
+from simsets_core.tables.transitions import HEADINGS, KNOWN_HEADINGS
 from simsets_core.tables.writing import inert
 
 if TYPE_CHECKING:

@@ -25,6 +25,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def label_key(label: str) -> str:
+    """What "Worn", "worn" and "worn." share, or "3" and "3.0"."""
+    return re.sub(r"(?<=\d)[.,]0$|(?<=\w)\.$", "", numbers.tidy(label))
+
+
 def quoted(text: str) -> str:
     """A user's text for a message: in quotes, on one line, and short."""
     return repr(text if len(text) <= 60 else text[:59] + "…")

@@ -10,8 +10,7 @@ from simsets_core.mdp import checks
 from simsets_core.mdp.checks import Floats, Ints
 from simsets_core.mdp.finite import ROW_SUM_TOLERANCE, FiniteMDP
 from simsets_core.mdp.model import MDP, Labels
-from simsets_core.tables import numbers
-from simsets_core.tables.table import Column, Table, quoted
+from simsets_core.tables.table import Column, Table, label_key, quoted
 
 HEADINGS = {
     "state": ("state", "current state", "from state", "state from", "from", "s"),
@@ -32,11 +31,6 @@ class _Places(NamedTuple):
     next_state: Ints
     state_labels: Labels
     action_labels: Labels
-
-
-def label_key(label: str) -> str:
-    """What "Worn", "worn" and "worn." share, or "3" and "3.0"."""
-    return re.sub(r"(?<=\d)[.,]0$|(?<=\w)\.$", "", numbers.tidy(label))
 
 
 def epochs(table: Table) -> Ints | None:

@@ -95,6 +95,17 @@ def test_known_headings_find_a_header_no_wider_than_the_lines_above_it():
     assert table["action"].text == ["b"]
 
 
+@pytest.mark.parametrize("top", ["id,age,pressure,\n,,high,low", "id,,pressure,\n,age,high,low"])
+def test_a_header_on_two_rows_is_joined(top):
+    names = ["id", "age", "pressure high", "low"]
+    table = read(f"{top}\n1,50,140,90\n", expected=names)
+    assert (table.headings, table.rows.tolist()) == (names, [3])
+
+
+def test_labels_in_brackets_or_with_slashes_are_no_units():
+    assert read("state,action\n(on),go/stop\n")["action"].text == ["go/stop"]
+
+
 def test_a_row_of_units_joins_the_headings():
     table = read("id,hdl,sbp\n,mmol/L,(mmHg)\n1,1.2,140\n")
     assert (table.headings, len(table)) == (["id", "hdl (mmol/L)", "sbp (mmHg)"], 1)

@@ -1,0 +1,177 @@
+"""What a cohort's columns can hold, and the headings under which people keep each thing."""
+
+import re
+from typing import NamedTuple
+
+from simsets_core.hypertension.patient import LABELS
+from simsets_core.tables import name_key
+from simsets_core.tables.numbers import tidy
+
+
+class Field(NamedTuple):
+    label: str
+    headings: tuple[str, ...]
+    """Patterns for a heading's key. An earlier one wins; two columns under the same one get a question."""
+    resembles: str = ""
+    """A heading with this in it may be the field, but is too unlike the known ones to be taken unasked."""
+    if_absent: str | None = None
+    """What is assumed without the column; None if it is required."""
+
+
+_BP = "(bp|bloodpressure)"
+_MEASURED = "(mean|average|avg|office|clinic|resting|last|latest|baseline|current)?"
+_CHOLESTEROL = "(cholesterol|chol)"
+_DRUGS = "(meds?|medications?|medicines?|drugs?|treatment|treated|therapy|rx|tx|tablets?|pills?)"
+_FOR_BP = "(bp|bloodpressure|highbloodpressure|htn|hypertension|hypertensive|antihypertensive)"
+_ON = "(on|takes|taking|current|currently|currentlyon|using)?"
+_NO = "no, for everyone"
+
+FIELDS = {
+    "id": Field(
+        "Identifier",
+        (
+            "id",
+            "(patient|pat|pt|subject|participant|person|record|study|case)(id|number|no|nr|code)|identifier|pid",
+            "seqn|mrn|medicalrecordnumber|(nhs|chart|hospital)(number|no)",
+            "patient|subject|participant",
+            "(patient|full)?name",
+        ),
+        if_absent="the row number",
+    ),
+    "weight": Field(
+        "Survey weight",
+        ("(survey|sample|sampling)(weight|wt)", "wtmec[0-9]+yr|wtmecprp", "wtint[0-9]+yr|wtintprp", "weight"),
+        if_absent="everyone counts once",
+    ),
+    "age": Field(LABELS["age"], ("(patient|current)?age", "ridageyr")),
+    "sex": Field(
+        LABELS["sex"],
+        (
+            "(patient|birth|biological)?sex|sex(assigned)?atbirth",
+            "(patient)?gender",
+            "riagendr",
+            "(is)?male",
+            "(is)?female",
+        ),
+    ),
+    "sbp": Field(
+        LABELS["sbp"],
+        (f"{_MEASURED}(sbp|{_BP}?(systolic|syst|sys){_BP}?){_MEASURED}", "bpxsy[1-4]", "bpxosy[1-3]"),
+    ),
+    "dbp": Field(
+        LABELS["dbp"],
+        (f"{_MEASURED}(dbp|{_BP}?(diastolic|diast|dias|dia){_BP}?){_MEASURED}", "bpxdi[1-4]", "bpxodi[1-3]"),
+    ),
+    "bp": Field(
+        "BP, as 148/88", (f"{_MEASURED}{_BP}(reading|sysdia|systolicdiastolic)?|sbpdbp",), if_absent=""
+    ),
+    "total_cholesterol": Field(
+        LABELS["total_cholesterol"],
+        (
+            f"(serum)?((total|tot|t){_CHOLESTEROL}|{_CHOLESTEROL}total)|tc",
+            f"(serum)?{_CHOLESTEROL}",
+            "lbxtc",
+            "lbdtcsi",
+        ),
+    ),
+    "hdl": Field(
+        LABELS["hdl"],
+        (f"(direct|serum)?hdl(c|{_CHOLESTEROL})?|{_CHOLESTEROL}hdl", "lbdhdd|lbxhdd|lbdhdl", "lbdhddsi"),
+    ),
+    "black": Field(
+        LABELS["black"],
+        (
+            "(is|race|nonhispanic)?black(race|orafricanamerican)?|africanamerican",
+            "race(and|or)?(ethnicity)?",
+            "ridreth3",
+            "ridreth1",
+            "ethnicity|ethnicgroup",
+        ),
+        "black|^race",
+        _NO,
+    ),
+    "smoker": Field(
+        LABELS["smoker"],
+        (
+            "(is)?(current|currently|cur)(smoker|smoking|smokes?)",
+            "(is)?(smoker|smokes?|smoking)(status|now)?",
+            "smq040",
+        ),
+        "smok|tobacco|cigar|smq020",
+        _NO,
+    ),
+    "diabetes": Field(
+        LABELS["diabetes"],
+        (
+            "(has|is)?(diabetes|diabetic|diab)(mellitus|status)?|dm",
+            "t2dm?|dm2|type2diabetes|diabetestype2",
+            "diq010",
+        ),
+        "(?<!pre)diabet",
+        _NO,
+    ),
+    "egfr": Field(LABELS["egfr"], ("(e|estimated)?gfr(ckdepi(2021)?)?",), "gfr", "90, for everyone"),
+    "statin": Field(
+        LABELS["statin"], (f"{_ON}a?statins?(use|user|therapy|treatment)?",), "(?<!cy)statin", _NO
+    ),
+    "lifestyle_tried": Field(
+        LABELS["lifestyle_tried"], ("lifestyle(changes?)?(already)?tried|triedlifestyle(changes?)?",), "", _NO
+    ),
+    "on_bp_drugs": Field(
+        "On BP drugs",
+        (
+            f"{_ON}({_FOR_BP}(lowering)?{_DRUGS}|{_DRUGS}(for)?{_FOR_BP}|antihypertensives?)(use|status)?",
+            f"{_ON}{_DRUGS}",
+            "bpq050a|bpq150",
+        ),
+        f"antihyp|{_FOR_BP}.*{_DRUGS}|{_DRUGS}.*{_FOR_BP}|regimen|bpq040a",
+        "nobody takes BP drugs",
+    ),
+    "regimen_standard": Field(
+        "BP drugs at standard dose",
+        ("regimenstandard|(bp)?(drugsat)?(standard|full)dose(s|drugs)?",),
+        "",
+        "none",
+    ),
+    "regimen_half": Field(
+        "BP drugs at half dose", ("regimenhalf|(bp)?(drugsat)?halfdose(s|drugs)?",), "", "none"
+    ),
+}
+DOSES = ("regimen_standard", "regimen_half")
+
+UNIT_PATTERNS = {"mg/dL": r"mg[ /_]*(per )?dl", "mmol/L": r"mmol([ /_]*(per )?l)?"}
+OTHER_UNITS = r"mm[ _]?hg|years?( old)?|yrs?|ml[ /_]*min([ /_]*1[.,_]?73[ _]*m\^?[2²]?)?"
+LEGEND = re.compile(r"\b(\w+) *= *([^\W\d]+)")
+
+_DECORATION = re.compile(
+    rf"(?<![a-z\d])(in[ _])?({'|'.join(UNIT_PATTERNS.values())}|{OTHER_UNITS}"
+    r"|y(es)? ?/ ?no?|m ?/ ?f|f ?/ ?m|[01] ?/ ?[012])(?![a-z])"
+)
+_NHANES_IN_MMOL = ("lbdtcsi", "lbdhddsi")
+
+
+def heading_key(heading: str) -> str:
+    """A heading without its units and its legend: "Sex (1 = male)" is "sex"."""
+    return name_key(_DECORATION.sub(" ", LEGEND.sub(" ", tidy(heading))))
+
+
+def rank(field: str, heading: str) -> int | None:
+    """Which of the field's patterns `heading` fits, if any."""
+    key = heading_key(heading)
+    return next((n for n, pattern in enumerate(FIELDS[field].headings) if re.fullmatch(pattern, key)), None)
+
+
+def is_known(heading: str) -> bool:
+    return len(heading) < 100 and any(rank(field, heading) is not None for field in FIELDS)
+
+
+def resembles(field: str, heading: str) -> bool:
+    key, pattern = name_key(heading), FIELDS[field].resembles
+    return bool(pattern and re.search(pattern, key) and not re.search("family|^fh|date", key))
+
+
+def units_in(text: str) -> str | None:
+    """The cholesterol units that a heading or a cell names."""
+    if name_key(text) in _NHANES_IN_MMOL:
+        return "mmol/L"
+    return next((units for units, pattern in UNIT_PATTERNS.items() if re.search(pattern, tidy(text))), None)

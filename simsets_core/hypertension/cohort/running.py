@@ -1,0 +1,119 @@
+"""Everyone's sets, on this machine's cores or on any executor."""
+
+import signal
+import threading
+from collections.abc import Callable, Generator
+from concurrent.futures import Executor, as_completed
+from contextlib import closing
+
+import numpy as np
+
+from simsets_core.hypertension.analysis import find_sets
+from simsets_core.hypertension.cohort.columns import Choices
+from simsets_core.hypertension.cohort.reading import AS_RECOGNISED, Cohort, read_cohort, row_problem
+from simsets_core.hypertension.cohort.record import RECORD, record_of
+from simsets_core.hypertension.cohort.result import CohortSets
+from simsets_core.hypertension.patient import Patient, PatientError
+from simsets_core.hypertension.settings import DEFAULTS, Settings
+from simsets_core.mdp import checks
+from simsets_core.mdp.simulation import DEFAULT_BATCHES
+from simsets_core.tables import Source
+
+MAX_WORKERS = 1024
+# Patients at the default B. A task is short, so that progress moves and a stop is prompt.
+_PATIENTS_A_TASK = 25
+# Below this many patients, starting processes costs more than it saves.
+_WORTH_SHARING = 250
+_IDLE_SECONDS = 60
+
+Task = dict[int, Patient]
+Done = tuple[list[int], np.ndarray, dict[int, PatientError]]
+
+
+def run_cohort(
+    source: "Source | Cohort",
+    settings: Settings = DEFAULTS,
+    choices: Choices = AS_RECOGNISED,
+    *,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> CohortSets:
+    """The sets of every patient in a DataFrame, a file, or a `Cohort` that has been read.
+
+    Each patient gets what `find_sets(patient, settings)` gives, whatever the order and the workers.
+    workers: processes on this machine; by default one for each core, if the cohort is large enough.
+    executor: any `concurrent.futures` executor, to use in their place. It is left running.
+    progress: called with the number of patients done and their total.
+    """
+    if workers is not None:
+        workers = checks.whole_number("workers", workers, 1, MAX_WORKERS)
+    cohort = source if isinstance(source, Cohort) else read_cohort(source, settings.evidence, choices)
+    if cohort.evidence != settings.evidence:
+        raise ValueError(
+            f"The cohort was read for the {cohort.evidence} evidence. Read it for {settings.evidence}."
+        )
+    patients = [(position, patient) for position, patient in enumerate(cohort.patients) if patient]
+    effort = max(1, settings.batches / DEFAULT_BATCHES)
+    size = max(1, int(_PATIENTS_A_TASK / effort))
+    tasks = [dict(patients[start : start + size]) for start in range(0, len(patients), size)]
+    if executor is None and len(tasks) > 1 and (workers or len(patients) * effort >= _WORTH_SHARING):
+        executor = _processes(workers)
+    records, problems, done = np.zeros(len(cohort), RECORD), list(cohort.problems), 0
+    with closing(_completed(tasks, settings, executor)) as results:
+        for positions, found, refused in results:
+            records[positions] = found
+            for position, error in refused.items():
+                problems[position] = row_problem(cohort.table.rows[position], error)
+            done += len(positions)
+            if progress:
+                progress(done, len(patients))
+    return CohortSets(cohort, settings, records, problems)
+
+
+def _run_task(task: Task, settings: Settings) -> Done:
+    records, refused = np.zeros(len(task), RECORD), {}
+    for index, (position, patient) in enumerate(task.items()):
+        try:
+            records[index] = record_of(find_sets(patient, settings))
+        except PatientError as error:
+            refused[position] = error.with_traceback(None)
+    return list(task), records, refused
+
+
+def _completed(
+    tasks: list[Task], settings: Settings, executor: Executor | None
+) -> Generator[Done, None, None]:
+    if executor is None:
+        yield from (_run_task(task, settings) for task in tasks)
+        return
+    futures = []
+    try:
+        for task in tasks:
+            futures.append(executor.submit(_run_task, task, settings))
+        for future in as_completed(futures):
+            yield future.result()
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def _processes(workers: int | None) -> Executor | None:
+    """Loky's pool needs no `__main__` guard in the caller's script, and stays warm between runs."""
+    from joblib import cpu_count
+    from joblib.externals.loky import get_reusable_executor
+
+    if (workers := workers or cpu_count()) == 1:
+        return None
+    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+    # Ctrl+C reaches the workers too. They leave it to this process, which cancels what has not begun.
+    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
+    pool = get_reusable_executor(workers, timeout=_IDLE_SECONDS, env=one_thread, **deaf)
+    if threading.current_thread() is threading.main_thread() and (handler := signal.getsignal(signal.SIGINT)):
+        # The initializer runs only after their imports; started like this, they inherit the deafness.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            pool.submit(int)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+    return pool

@@ -1,0 +1,90 @@
+import io
+import os
+import signal
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+from simsets_core.cli import main
+from simsets_core.tables import FORMATS, read_table
+
+CLINIC = "MRN;Sex;Age;BP;Chol;HDL\n007;1;55;148/88;5,2;1,1\n=A1;2;25;148/88;5,2;1,1\n"
+ANSWERS = ["--codes", "sex:1=male,2=female", "--units", "mmol/L"]
+
+
+@pytest.fixture(autouse=True)
+def clinic(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.csv").write_text(CLINIC)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_the_command_equals_simsets_sets_and_keeps_identifiers(format, capsys):
+    settings = ["--seed", "5", "-B", "30", "--evidence", "2017", "--dislike-days", "20"]
+    assert main(["cohort", "in.csv", "--out", f"out.{format}", *ANSWERS, *settings]) == 0
+    printed = capsys.readouterr().out
+    assert "1 = male, 2 = female" in printed
+    assert "1 row with a problem" in printed
+    assert "007" not in printed
+    patient = "--age 55 --sex male --sbp 148 --dbp 88 --total-cholesterol 5.2 --hdl 1.1 --units mmol/L"
+    main(["sets", *patient.split(), *settings, "--format", "csv"])
+    alone, table = pd.read_csv(io.StringIO(capsys.readouterr().out)), read_table(f"out.{format}")
+    assert table["id"].text == ["007"] * 10 + ["'=A1" if format == "csv" else "=A1"]
+    assert table["set_size"].text == [*map(str, alone.groupby("year").in_set.sum()), ""]
+    assert table["problem"].text[-1].startswith("Row 3: age must be from 40 to 79")
+    assert set(table["seed"].text) == {"5"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["in.csv", "--out", "out.csv"], "--codes 'sex:1=female|male,2=female|male'"),
+        (["in.csv", "--out", "out.csv", *ANSWERS[:2]], "--units mmol/L"),
+        (["in.csv", "--out", "out.csv", *ANSWERS, "--column", "age="], "--column 'age=HEADING'"),
+        (["in.csv", "--out", "out.csv", "--column", "height=Age"], "not a field"),
+        (["in.csv", "--out", "out.csv", "--column", "age=Years"], "no column 'Years'"),
+        (["in.csv", "--out", "out.csv", "--codes", "sex:1=yes"], "'female' or 'male'"),
+        (["in.csv", "--out", "out.csv", "--codes", "1=male"], "Write it as in"),
+        (["in.csv", "--out", "absent/out.csv", *ANSWERS], "does not exist"),
+        (["in.csv", "--out", "in.csv", *ANSWERS], "is the file being read"),
+        (["absent.csv", "--out", "out.csv"], "cannot be read"),
+        (["--template", "--out", "in.csv"], "exists"),
+        (["--out", "out.csv"], "Give a FILE"),
+    ],
+)
+def test_a_refusal_is_short_and_writes_nothing(arguments, words, capsys, tmp_path):
+    assert main(["cohort", *arguments]) == 2
+    message = capsys.readouterr().err
+    assert words in message
+    assert len(message.splitlines()) <= 2
+    assert [path.read_text() for path in tmp_path.iterdir()] == [CLINIC]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl+C to a process group")
+def test_ctrl_c_leaves_the_old_file_alone(tmp_path):
+    assert main(["cohort", "--sample", "3000", "--out", "many.csv"]) == 0
+    command = [
+        sys.executable,
+        "-um",
+        "simsets_core",
+        "cohort",
+        "many.csv",
+        "--out",
+        "in.csv",
+        "--workers",
+        "2",
+    ]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+    ) as run:
+        while run.stdout.readline().strip():
+            pass
+        with pytest.raises(subprocess.TimeoutExpired):
+            run.wait(0.3)
+        os.killpg(run.pid, signal.SIGINT)
+        errors = run.communicate(timeout=60)[1]
+    assert (run.returncode, errors.strip()) == (130, "Stopped.")
+    assert (tmp_path / "in.csv").read_text() == CLINIC
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "many.csv"]
