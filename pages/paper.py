@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from simsets_core.charts.cells import patient_cells, patient_key
-from simsets_core.charts.lines import convergence, marked_curve
+from simsets_core.charts.lines import marked_curve
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.assumptions import DAYS_A_YEAR
 from simsets_core.hypertension.paper import claims, largest_half_widths
@@ -12,8 +12,8 @@ from simsets_core.hypertension.profiles import PAPER_PROFILES
 from simsets_core.hypertension.settings import Settings
 from simsets_core.ui.consultation import patient_sets
 from simsets_core.ui.controls import simulation_controls
-from simsets_core.ui.drawing import draw, show_key, show_table
-from simsets_core.ui.sets import PATIENT_TERMS, show_heatmap
+from simsets_core.ui.drawing import show_key, show_table
+from simsets_core.ui.sets import PATIENT_TERMS, show_convergence, show_heatmap
 from simsets_core.ui.tour import show_tour
 
 METHOD = """
@@ -59,14 +59,8 @@ st.caption(f"{wording.MODEL_BIAS} {wording.how_to_read(settings)}")
 left, right = st.columns([2, 3], gap="medium")
 with left:
     st.subheader("Figure 3: convergence", anchor=False)
-    draw(
-        convergence,
-        marked_curve(curve, settings.batches, DAYS_A_YEAR),
-        key="convergence",
-        title="Largest half-width, days",
-    )
-    st.caption(
-        "The largest half-width in year 1 over the four profiles. The dot is your B; the dashed line is the value at 500."
+    show_convergence(
+        marked_curve(curve, settings.batches, DAYS_A_YEAR), "in year 1 of any profile", PATIENT_TERMS
     )
 with right:
     st.subheader("The method", anchor=False)

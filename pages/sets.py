@@ -5,18 +5,16 @@ from dataclasses import replace
 import streamlit as st
 
 from simsets_core.charts.cells import patient_cells, patient_key
-from simsets_core.charts.lines import marked_curve
 from simsets_core.hypertension import wording
-from simsets_core.hypertension.assumptions import DAYS_A_YEAR
 from simsets_core.hypertension.model import HEALTHY
-from simsets_core.mdp.comparisons import first_comparison, half_width_curve
+from simsets_core.mdp.comparisons import first_comparison
 from simsets_core.ui.consultation import consultation_sidebar, patient_sets, show_patient
 from simsets_core.ui.controls import kind_controls
 from simsets_core.ui.drawing import show_key, show_table
 from simsets_core.ui.files import download_table
 from simsets_core.ui.layout import labelled
 from simsets_core.ui.robustness import show_robustness
-from simsets_core.ui.sets import PATIENT_TERMS, show_convergence, show_heatmap, show_intervals
+from simsets_core.ui.sets import PATIENT_TERMS, show_details, show_heatmap
 
 consultation = consultation_sidebar()
 model = consultation.model()
@@ -39,7 +37,9 @@ with answer:
 if first_year is None:
     st.info(f"There is nothing to compare. {wording.years_without_choice(model)}")
 else:
-    st.markdown(f"{wording.kind_explained(settings)} {wording.years_without_choice(model)}")
+    st.markdown(
+        f"{wording.kind_explained(settings)} {wording.years_without_choice(model)} :gray[Click a year for its intervals.]"
+    )
     cells = patient_cells(result)
     left, right = st.columns([13, 7], gap="medium")
     with left:
@@ -50,13 +50,7 @@ else:
             show_key(patient_key(settings.kind))
             year = show_heatmap(cells, PATIENT_TERMS)
     with right:
-        if year or not result.run:
-            show_intervals(cells, year or first_year + 1, PATIENT_TERMS, settings.kind)
-        if result.run:
-            curve = half_width_curve(result.run, HEALTHY, alpha=settings.alpha)
-            show_convergence(
-                marked_curve(curve, settings.batches, DAYS_A_YEAR), first_year + 1, PATIENT_TERMS
-            )
+        show_details(cells, year, result.run, HEALTHY, settings.alpha, PATIENT_TERMS)
         st.caption(wording.MODEL_BIAS)
     show_table(wording.range_of_plans(result))
 

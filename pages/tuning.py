@@ -1,0 +1,50 @@
+"""What α, B and K do, measured against the exact answer."""
+
+import streamlit as st
+
+from simsets_core.charts.cells import model_grid, patient_grid
+from simsets_core.hypertension import wording
+from simsets_core.hypertension.model import HEALTHY
+from simsets_core.mdp.comparisons import first_comparison
+from simsets_core.mdp.tuning import Study
+from simsets_core.ui.assumptions import show_changes
+from simsets_core.ui.consultation import consultation_sidebar
+from simsets_core.ui.controls import IN_LINK
+from simsets_core.ui.layout import MissingInput, plain
+from simsets_core.ui.own_model import model_sidebar, state_picker
+from simsets_core.ui.sets import MODEL_TERMS, PATIENT_TERMS
+from simsets_core.ui.tuning import VIEWS, Subject
+
+PATIENT, MODEL = "The patient", "Your model"
+
+st.header("Tune α, B and K", anchor=False)
+if st.sidebar.radio("Tune for", (PATIENT, MODEL), horizontal=True, key="subject", **IN_LINK) == PATIENT:
+    consultation = consultation_sidebar()
+    model, settings = consultation.model(), consultation.settings
+    st.markdown(f"{wording.headline(model)}. These are the sets similar to the guideline.")
+    show_changes(model.assumptions, settings.evidence)
+    if first_comparison(model.mdp, HEALTHY) is None:
+        raise MissingInput(f"There is nothing to tune. {wording.years_without_choice(model)}")
+    size = {"batches": settings.batches, "batch_size": settings.batch_size or model.batch_size}
+    study = Study(model.mdp, model.guideline, HEALTHY, alpha=settings.alpha, seed=settings.seed, **size)
+    subject = Subject(
+        (model.patient, settings.evidence, model.assumptions), study, PATIENT_TERMS, patient_grid(model)
+    )
+else:
+    own, controls = model_sidebar()
+    st.markdown(f"{plain(own.title)}. These are the sets similar to {own.policy_name}.")
+    state = state_picker(own.mdp)
+    subject = Subject(
+        (own.key, state), Study(own.mdp, own.policy, state, **controls), MODEL_TERMS, model_grid(own.mdp)
+    )
+
+view = st.segmented_control(
+    "View",
+    VIEWS,
+    default=next(iter(VIEWS)),
+    required=True,
+    key="view",
+    label_visibility="collapsed",
+    **IN_LINK,
+)
+VIEWS[view](subject)

@@ -6,8 +6,10 @@ from simsets_core.mdp.exact import evaluate_policy, solve
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.importers import from_gymnasium, from_mdptoolbox, from_quantecon
 from simsets_core.mdp.sets import ActionSets
-from simsets_core.mdp.simulation import Run, hoeffding_size, sbbi, sbpe
+from simsets_core.mdp.simulation import Run, sbbi, sbpe
 from simsets_core.mdp.simulator import SimulatorMDP
+from simsets_core.mdp.sizing import hoeffding_size, value_range
+from simsets_core.mdp.tuning import Study
 
 __version__ = "0.1.0"
 
@@ -16,6 +18,7 @@ __all__ = [
     "FiniteMDP",
     "Run",
     "SimulatorMDP",
+    "Study",
     "budget_sets",
     "evaluate_policy",
     "from_gymnasium",
@@ -27,4 +30,5 @@ __all__ = [
     "sbmcc",
     "sbpe",
     "solve",
+    "value_range",
 ]

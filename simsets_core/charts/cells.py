@@ -14,6 +14,7 @@ from simsets_core.hypertension.model import HEALTHY, Model
 from simsets_core.hypertension.regimens import NAMES
 from simsets_core.mdp.checks import Floats
 from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL, SIMILAR
+from simsets_core.mdp.model import MDP
 from simsets_core.mdp.sets import CONTROL, HIGHER, IN_SET, LOWER, NOT_ALLOWED, STATUSES, ActionSets
 
 GUIDELINE_WORDS = "Guideline's choice"
@@ -66,8 +67,8 @@ def patient_grid(model: Model) -> Columns:
     return cells | {"Regimen": cells["action"], "Year": years}
 
 
-def model_grid(sets: ActionSets) -> Columns:
-    cells = grid(range(1, sets.mdp.horizon + 1), sets.mdp.action_labels)
+def model_grid(mdp: MDP) -> Columns:
+    cells = grid(range(1, mdp.horizon + 1), mdp.action_labels)
     return cells | {"Action": cells["action"], "Epoch": cells["heading"]}
 
 
@@ -109,7 +110,7 @@ def model_cells(sets: ActionSets, state: int = 0) -> pd.DataFrame:
         "Verdict": [words[s] for s in cells["status"]],
     }
     return pd.DataFrame(
-        model_grid(sets) | cells | named | _differences_in_words(cells, sets, "{:+.4g}".format, "")
+        model_grid(sets.mdp) | cells | named | _differences_in_words(cells, sets, "{:+.4g}".format, "")
     )
 
 

@@ -38,14 +38,14 @@ def people(table: pd.DataFrame) -> alt.LayerChart:
     """From `people_table`."""
     x = alt.X("x:Q", axis=None, scale=alt.Scale(domain=[-0.5, 2 * _GROUP_WIDTH + 9.5], nice=False))
     y = alt.Y("y:Q", axis=None, scale=alt.Scale(domain=[9.5, -3], nice=False))
-    fate = alt.Fill(
+    fate = alt.Color(
         "fate:N",
         scale=alt.Scale(domain=list(FATES), range=list(FATES.values())),
         legend=alt.Legend(title=None, orient="bottom", offset=6),
     )
     figures = (
         alt.Chart()
-        .mark_point(shape=_PERSON, size=190, opacity=1, strokeWidth=0, aria=False)
+        .mark_point(shape=_PERSON, filled=True, size=190, opacity=1, strokeWidth=0, aria=False)
         .encode(x, y, fate)
     )
     captions = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -13,6 +14,7 @@ from simsets_core.mdp.kinds import KINDS
 from simsets_core.mdp.quantiles import QUANTILES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:

@@ -3,6 +3,8 @@
 import json
 import shutil
 import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
@@ -19,3 +21,14 @@ def print_json(rows: pd.DataFrame, **about: Any) -> None:
     """Strict JSON: a missing number is null, and an infinite one the text "inf"."""
     cells = rows.astype(object).where(rows.notna(), None).replace({float("inf"): "inf"})
     click.echo(json.dumps({"format_version": 1, **about, "rows": cells.to_dict("records")}, allow_nan=False))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[float], object]]:
+    """Yields a function to call with the fraction done. The bar shows on a terminal only, and not for quick work."""
+    from tqdm import tqdm  # only long commands need it
+
+    with tqdm(
+        total=1, bar_format="{l_bar}{bar}| {remaining} left", delay=0.5, leave=False, disable=None
+    ) as bar:
+        yield lambda done: bar.update(done - bar.n)

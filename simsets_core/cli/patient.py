@@ -1,12 +1,11 @@
 """The options that describe one patient."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
-from simsets_core.cli.options import choice, flag_of, given, settings_from, settings_options, together
+from simsets_core.cli.options import FILE, choice, flag_of, given, settings_from, settings_options, together
 from simsets_core.hypertension.patient import FLAGS, LABELS, SEXES, UNITS, Patient, cholesterol_in_mg_dl
 from simsets_core.hypertension.plans import Plan, plan_of
 from simsets_core.hypertension.profiles import PROFILES
@@ -33,7 +32,7 @@ patient_options = together(
     click.option("--profile", type=choice(*PROFILES), help="An example patient; other options change it."),
     click.option(
         "--case",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        type=FILE,
         help="A saved case; other options change it.",
     ),
     click.option("--sex", type=choice(*SEXES)),

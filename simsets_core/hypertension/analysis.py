@@ -14,12 +14,11 @@ from simsets_core.hypertension.model import HEALTHY, Bar, Model, build_model
 from simsets_core.hypertension.patient import Patient
 from simsets_core.hypertension.regimens import HALF, NAMES, REGIMENS, STANDARD
 from simsets_core.hypertension.settings import DEFAULTS, Settings
-from simsets_core.mdp.budget import budget_sets
 from simsets_core.mdp.checks import Flags, Ints
 from simsets_core.mdp.comparisons import sbmcc
-from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL
+from simsets_core.mdp.kinds import NEAR_OPTIMAL, sets_of_kind
 from simsets_core.mdp.sets import STATUSES, ActionSets
-from simsets_core.mdp.simulation import Run, sbbi, sbpe
+from simsets_core.mdp.simulation import Run
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,15 +112,20 @@ class PatientSets:
 def find_sets(patient: Patient, settings: Settings = DEFAULTS, *, curve_batches: int = 0) -> PatientSets:
     """The patient's sets for each of the next ten years. `curve_batches` is as in `sbpe`."""
     model = build_model(patient, settings.evidence, settings.assumptions)
-    if settings.kind == BUDGET:
-        sets = budget_sets(model.mdp, model.guideline, settings.budget_days / DAYS_A_YEAR)
-        return PatientSets(model, settings, sets, None)
-    size = (settings.batches, settings.batch_size or model.batch_size, settings.seed)
-    if settings.kind == NEAR_OPTIMAL:
-        run = sbbi(model.mdp, *size, curve_batches=curve_batches, workers=1)
-    else:
-        run = sbpe(model.mdp, model.guideline, *size, curve_batches=curve_batches, workers=1)
-    return PatientSets(model, settings, sbmcc(run, settings.alpha, settings.quantile), run)
+    sets, run = sets_of_kind(
+        model.mdp,
+        model.guideline,
+        settings.kind,
+        budget=settings.budget_days / DAYS_A_YEAR,
+        alpha=settings.alpha,
+        batches=settings.batches,
+        batch_size=settings.batch_size or model.batch_size,
+        seed=settings.seed,
+        quantile=settings.quantile,
+        curve_batches=curve_batches,
+        workers=1,
+    )
+    return PatientSets(model, settings, sets, run)
 
 
 def bar_reason(model: Model, bar: int) -> str:

@@ -14,7 +14,7 @@ from simsets_core.hypertension.regimens import ACTION_OF, DOSE, DRUGS, NAMES, RE
 from simsets_core.mdp import checks
 from simsets_core.mdp.checks import Flags, Floats, Ints
 from simsets_core.mdp.finite import FiniteMDP
-from simsets_core.mdp.simulation import hoeffding_size
+from simsets_core.mdp.sizing import hoeffding_size, value_range
 
 STATES = ("healthy", "heart attack", "stroke", "other death")
 HEALTHY = 0
@@ -47,13 +47,11 @@ class Model:
     mdp: FiniteMDP
     guideline: Ints
     """The policy, [T, S]."""
-    value_range: float
-    """The most that ten years and the life after them can be worth: Hoeffding's κ."""
 
     @property
     def batch_size(self) -> int:
         """The paper's K: the Hoeffding size for β = 0.01 and δ = 0.5."""
-        return hoeffding_size(self.value_range)
+        return hoeffding_size(value_range(self.mdp))
 
     def __repr__(self) -> str:
         return f"Hypertension model with the {self.evidence.name} evidence: {self.mdp!r}"
@@ -78,7 +76,7 @@ def build_model(
     bars = _bars(facts, assumptions, course, too_low, guideline[:, HEALTHY])
     mortality, expectancy = life_table(facts.life_table, patient.sex)
     chances = _chances(facts, assumptions, course, mortality[course.ages])
-    life_after, discount = float(expectancy[patient.age + YEARS]), assumptions.discount
+    life_after = float(expectancy[patient.age + YEARS])
     return Model(
         patient,
         facts,
@@ -91,7 +89,6 @@ def build_model(
         chances,
         _mdp(chances, bars, assumptions, life_after),
         guideline,
-        value_range=sum(discount**t for t in range(YEARS)) + discount**YEARS * life_after,
     )
 
 

@@ -65,13 +65,6 @@ def comparison_rows(review: PlanReview) -> list[list[str]]:
     """`PlanReview.comparison` as text, with a column for each plan."""
     plans = review.comparison().to_dict("records")
 
-    def years_on_drugs(plan: dict[Any, Any]) -> str:
-        return ", ".join(
-            f"{years} on {drugs or 'none'}"
-            for drugs in range(MAX_DRUGS + 1)
-            if (years := plan[f"years_on_{drugs}"])
-        )
-
     def needed(plan: dict[Any, Any]) -> str:
         count = plan["number_needed_to_treat"]
         return f"{math.ceil(count):,}" if math.isfinite(count) else "–"
@@ -83,7 +76,14 @@ def comparison_rows(review: PlanReview) -> list[list[str]]:
         "Heart attack in ten years": lambda plan: f"{plan['heart_attacks']:.1%}",
         "Stroke in ten years": lambda plan: f"{plan['strokes']:.1%}",
         "Absolute risk reduction": lambda plan: f"{100 * plan['risk_reduction']:.1f} points",
-        "Number needed to treat for ten years": needed,
-        "Years on each number of drugs": years_on_drugs,
+        "Number needed to treat": needed,
     }
-    return [[heading, *map(shown, plans)] for heading, shown in rows.items()]
+    years_on = [
+        [
+            f"Years on {drugs or 'no'} drug{'s' * (drugs != 1)}",
+            *(str(plan[f"years_on_{drugs}"] or "–") for plan in plans),
+        ]
+        for drugs in range(MAX_DRUGS + 1)
+        if any(plan[f"years_on_{drugs}"] for plan in plans)
+    ]
+    return [[heading, *map(shown, plans)] for heading, shown in rows.items()] + years_on

@@ -67,14 +67,18 @@ class ActionSets:
         tests = [is_control, self.members, self.difference > 0, self.mdp.allowed]
         return np.select(tests, range(len(tests)), len(tests))
 
-    def to_frame(self, state: int | None = None) -> pd.DataFrame:
+    def _states(self, state: int | None) -> Flags:
+        """[T, S], true for every state or for the one given."""
+        states = np.arange(self.mdp.n_states)
+        wanted = (
+            states >= 0 if state is None else states == checks.whole_number("state", state, 0, states[-1])
+        )
+        return np.broadcast_to(wanted, self.control.shape)
+
+    def to_frame(self, state: int | None = None, *, allowed_only: bool = False) -> pd.DataFrame:
         """A row for each epoch (counted from 1), state and action; or for the one `state`, an index."""
-        mdp, states = self.mdp, slice(None)
-        if state is not None:
-            state = checks.whole_number("state", state, 0, mdp.n_states - 1)
-            states = slice(state, state + 1)
-        t, s, a = np.indices(self.members[:, states].shape).reshape(3, -1)
-        s += state or 0
+        mdp = self.mdp
+        t, s, a = np.nonzero(self._states(state)[..., None] & (mdp.allowed | (not allowed_only)))
         cells = {
             "control": self.status == 0,
             "allowed": mdp.allowed,
@@ -98,19 +102,19 @@ class ActionSets:
             }
         )
 
-    def summary(self) -> pd.DataFrame:
+    def summary(self, state: int | None = None) -> pd.DataFrame:
         """A row for each epoch and state, with its set in the user's labels."""
         actions = self.mdp.action_labels
-        t, s = np.indices(self.control.shape).reshape(2, -1)
+        t, s = np.nonzero(self._states(state))
         return pd.DataFrame(
             {
                 "epoch": t + 1,
                 "state": pd.Series(self.mdp.state_labels).array[s],
-                "control": pd.Series(actions).array[self.control.ravel()],
+                "control": pd.Series(actions).array[self.control[t, s]],
                 "set": [
                     ", ".join(str(actions[a]) for a in np.flatnonzero(row)) for row in self.members[t, s]
                 ],
-                "half_width": np.nanmax(self.half_width, axis=-1).ravel(),
+                "half_width": np.nanmax(self.half_width[t, s], axis=-1),
             }
         )
 

@@ -1,6 +1,5 @@
 """Simulation-based policy evaluation (SBPE) and backward induction (SBBI), after Marrero (2022)."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -91,16 +90,6 @@ def sbbi(
 ) -> Run:
     """Like `sbpe`, but each state's control is the best action of an independent pilot sample."""
     return _simulate(mdp, None, batches, batch_size, rng, **options)
-
-
-def hoeffding_size(value_range: float, *, beta: float = 0.01, delta: float = 0.5) -> int:
-    """Draws that put a mean within `delta` of the truth with probability 1 - `beta`: κ² ln(2/β) / (2δ²).
-
-    `value_range` (κ) is the width of the range in which a draw can fall.
-    """
-    ratio = checks.number("value_range", value_range, 0) / checks.positive("delta", delta)
-    checks.number("value_range / delta", ratio, 0, 1e100)
-    return math.ceil(ratio**2 * math.log(2 / checks.positive("beta", beta, 1)) / 2)
 
 
 def run_bytes(mdp: MDP, batches: int) -> int:

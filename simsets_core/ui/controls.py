@@ -6,11 +6,11 @@ from typing import Any
 import streamlit as st
 
 from simsets_core.hypertension.evidence import EVIDENCE, Evidence
-from simsets_core.hypertension.settings import DEFAULTS, MAX_BUDGET_DAYS, MAX_SEED, Settings
+from simsets_core.hypertension.settings import DEFAULTS, MAX_SEED, Settings
 from simsets_core.mdp.kinds import BUDGET, KINDS, NEAR_OPTIMAL, SIMILAR
+from simsets_core.mdp.tuning import SWEPT_ALPHAS
 from simsets_core.ui.assumptions import assumption_controls, set_assumptions
 
-ALPHAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 BATCHES = (10, 20, 30, 50, 100, 150, 200, 300, 400, 500, 700, 1000, 1500, 2000)
 BATCH_SIZES = (*(step * 10**power for power in range(2, 7) for step in (1, 2, 5)), 10**7)
 PAPER_SIZE = 0
@@ -26,11 +26,11 @@ _FIELDS = {
     "K": "batch_size",
     "seed": "seed",
 }
-_STOPS: dict[str, Sequence[float]] = {"alpha": ALPHAS, "B": BATCHES, "K": BATCH_SIZES}
+_STOPS: dict[str, Sequence[float]] = {"alpha": SWEPT_ALPHAS, "B": BATCHES, "K": BATCH_SIZES}
 
 
-def simulation_controls(default_size: str = "paper's") -> dict[str, Any]:
-    """α, B, K and the seed, named as in Settings. K is None at the stop called `default_size`."""
+def simulation_controls() -> dict[str, Any]:
+    """α, B, K and the seed, named as in Settings. K is None at its default, which depends on the model."""
     with st.sidebar:
         alpha = _slider(
             "Significance level (α)",
@@ -50,9 +50,9 @@ def simulation_controls(default_size: str = "paper's") -> dict[str, Any]:
             "Draws in a batch (K)",
             "K",
             PAPER_SIZE,
-            lambda size: default_size if size == PAPER_SIZE else f"{size:,}",
+            lambda size: "default" if size == PAPER_SIZE else f"{size:,}",
             "Simulated outcomes of each choice in one batch. More give narrower sets, and take no longer. "
-            "The paper's size is about 1,600 to 16,000, by age.",
+            "By default it is the paper's size for a patient (about 1,300 to 15,000, by age), and 10,000 for your own model.",
         )
         seed = st.number_input(
             "Seed",
@@ -101,6 +101,17 @@ def evidence_control() -> str:
 
 def kind_controls() -> dict[str, Any]:
     """The kind of set and the budget, named as in Settings, drawn in the current container."""
+    kind, budget = _kind_and_budget("budget", "healthy days", DEFAULTS.budget_days)
+    return {"kind": kind, "budget_days": budget}
+
+
+def model_kind_controls() -> dict[str, Any]:
+    """The same for a user's own model, named as in `sets_of_kind`."""
+    kind, budget = _kind_and_budget("loss", "units of reward", 1.0)
+    return {"kind": kind, "budget": budget}
+
+
+def _kind_and_budget(key: str, unit: str, default: float) -> tuple[str, float]:
     with st.container(horizontal=True, vertical_alignment="center"):
         kind = st.segmented_control(
             "Kind of set",
@@ -112,22 +123,20 @@ def kind_controls() -> dict[str, Any]:
             label_visibility="collapsed",
             **IN_LINK,
         )
-        budget = st.session_state.get("budget", DEFAULTS.budget_days)
-        if kind == BUDGET:
-            st.markdown("Budget, in healthy days", width="content")
-            budget = st.number_input(
-                "Budget, in healthy days",
-                0.0,
-                float(MAX_BUDGET_DAYS),
-                DEFAULTS.budget_days,
-                step=1.0,
-                format="%g",
-                key="budget",
-                label_visibility="collapsed",
-                width=140,
-                **IN_LINK,
-            )
-    return {"kind": kind, "budget_days": budget}
+        if kind != BUDGET:
+            return kind, default
+        budget = st.number_input(
+            f"Budget, in {unit}",
+            value=default,
+            step=1.0,
+            format="%g",
+            key=key,
+            label_visibility="collapsed",
+            width=130,
+            **IN_LINK,
+        )
+        st.markdown(unit, width="content")
+    return kind, budget
 
 
 def sidebar_settings() -> Settings:

@@ -12,6 +12,10 @@ from simsets_core.hypertension.patient import PatientError
 _STYLE = f"<style>{(files('simsets_core.ui') / 'style.css').read_text()}</style>"
 
 
+class MissingInput(ValueError):
+    """Nothing is wrong, but the page has nothing to show yet."""
+
+
 @contextmanager
 def page_frame(title: str) -> Iterator[None]:
     """A page refuses by raising ValueError: the message is shown, and nothing after it."""
@@ -24,7 +28,8 @@ def page_frame(title: str) -> Iterator[None]:
 
 
 def show_refusal(error: ValueError) -> None:
-    st.error(plain(error.plain if isinstance(error, PatientError) else error))
+    show = st.info if isinstance(error, MissingInput) else st.error
+    show(plain(error.plain if isinstance(error, PatientError) else error))
 
 
 def plain(text: object) -> str:

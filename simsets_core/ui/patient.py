@@ -9,6 +9,7 @@ from simsets_core.hypertension.patient import CHOLESTEROLS, FLAGS, LABELS, UNITS
 from simsets_core.hypertension.profiles import PROFILES
 from simsets_core.hypertension.regimens import REGIMENS, Regimen
 from simsets_core.ui.controls import IN_LINK, chosen_evidence
+from simsets_core.ui.layout import MissingInput
 
 OWN = "own"
 _TITLES = {name: profile.title for name, profile in PROFILES.items()} | {OWN: "My own patient"}
@@ -105,7 +106,7 @@ def _form(unused: tuple[str, ...]) -> dict[str, Any]:
 
 def checked_patient(fields: dict[str, Any]) -> Patient:
     if missing := [LABELS[field] for field, value in fields.items() if value is None]:
-        raise ValueError(f"Still to fill in, in the sidebar: {', '.join(missing)}.")
+        raise MissingInput(f"Still to fill in, in the sidebar: {', '.join(missing)}.")
     return Patient.in_units(**fields)
 
 

@@ -6,12 +6,17 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from simsets_core.charts.lines import convergence
+from simsets_core.charts.lines import convergence, marked_curve
 from simsets_core.charts.sets import CLICKED, YEAR_AND_AGE, heatmap, intervals
-from simsets_core.mdp.comparisons import REFERENCE_BATCHES
-from simsets_core.mdp.kinds import NEAR_OPTIMAL
+from simsets_core.hypertension.assumptions import DAYS_A_YEAR
+from simsets_core.mdp.checks import Floats
+from simsets_core.mdp.comparisons import REFERENCE_BATCHES, first_comparison, half_width_curve
+from simsets_core.mdp.sets import CONTROL, NOT_ALLOWED
+from simsets_core.mdp.simulation import Run
 from simsets_core.ui.drawing import draw
 
+_MOST_EPOCHS = 30
+_MOST_ACTIONS = 30
 _INTERVAL_COLUMNS = ["difference", "low", "high", "exact"]
 
 
@@ -22,10 +27,16 @@ class Terms(NamedTuple):
     across: str
     control: str
     value: str
+    unit: str
+    scale: float
+    """`unit`s in one of the model's own `reward_unit`s."""
+    reward_unit: str
 
 
-PATIENT_TERMS = Terms("year", YEAR_AND_AGE, "the guideline", "Healthy days")
-MODEL_TERMS = Terms("epoch", "Epoch", "the policy", "Value")
+PATIENT_TERMS = Terms(
+    "year", YEAR_AND_AGE, "the guideline", "Healthy days", "healthy days", DAYS_A_YEAR, "healthy years"
+)
+MODEL_TERMS = Terms("epoch", "Epoch", "the policy", "Value", "units of reward", 1, "units of reward")
 
 
 def show_heatmap(
@@ -53,24 +64,54 @@ def show_heatmap(
     return int(clicked[0]["epoch"]) if clicked else None
 
 
-def show_intervals(cells: pd.DataFrame, epoch: int, terms: Terms, kind: str) -> None:
-    reading = "Each bar marks the exact difference."
-    if "Difference" in cells:
-        lines = "how high each could be" if kind == NEAR_OPTIMAL else "simultaneous intervals"
-        reading = f"Dots are estimates, lines are {lines}, and orange bars are exact. A line that reaches 0 is in the set."
+def visible_cells(cells: pd.DataFrame, merit: Floats) -> pd.DataFrame:
+    """As much of a large model as a heatmap can show: a span of epochs, and the actions of most `merit`."""
+    cells = cells.assign(merit=merit)
+    horizon = int(cells["epoch"].max())
+    if horizon > _MOST_EPOCHS:
+        first = st.slider(f"Show {_MOST_EPOCHS} epochs, from", 1, horizon - _MOST_EPOCHS + 1, width=400)
+        cells = cells[cells["epoch"].between(first, first + _MOST_EPOCHS - 1)]
+    best = cells.groupby("rank")["merit"].max()
+    if best.size > _MOST_ACTIONS:
+        shown = best.dropna().nlargest(_MOST_ACTIONS).index
+        st.caption(f"Of {best.size:,} actions, the best {shown.size} are shown. The download has them all.")
+        cells = cells[cells["rank"].isin(shown)]
+    return cells.drop(columns="merit")
+
+
+def show_details(
+    cells: pd.DataFrame, clicked: int | None, run: Run | None, state: int, alpha: float, terms: Terms
+) -> None:
+    """Beside a heatmap: the clicked epoch's intervals, and the convergence curve. Exact sets have no `run`."""
+    if clicked or run is None:
+        compared = cells["epoch"][~cells["status"].isin([CONTROL, NOT_ALLOWED])]
+        _show_intervals(cells, clicked or int(min(compared, default=1)), run, terms)
+    if run:
+        curve = marked_curve(half_width_curve(run, state, alpha=alpha), run.batches, terms.scale)
+        st.markdown("**How sharp is the comparison?**")
+        show_convergence(curve, f"in {terms.epoch} {(first_comparison(run.mdp, state) or 0) + 1}", terms)
+
+
+def _show_intervals(cells: pd.DataFrame, epoch: int, run: Run | None, terms: Terms) -> None:
+    reading = "Each orange bar is the exact difference."
+    if run:
+        lines = "how high each could be" if run.optimised else "simultaneous intervals"
+        reading = f"Dots are estimates, lines are {lines}, and orange bars are exact. One that reaches 0 is in the set."
+    control = "the best found" if run and run.optimised else terms.control
     st.markdown(f"**Differences in {terms.epoch} {epoch}**")
-    control = "the best found" if kind == NEAR_OPTIMAL else terms.control
     draw(intervals, cells[cells["epoch"] == epoch], key="intervals", title=f"{terms.value} against {control}")
     st.caption(reading)
 
 
-def show_convergence(curve: pd.DataFrame, epoch: int, terms: Terms) -> None:
+def show_convergence(curve: pd.DataFrame, where: str, terms: Terms) -> None:
     """`curve` is from `marked_curve`."""
-    st.markdown("**How sharp is the comparison?**")
-    title = "Largest half-width" + (", days" if terms is PATIENT_TERMS else "")
+    title = f"Largest half-width, {terms.unit}"
     draw(convergence, curve, key="convergence", alt="Half-width against the number of batches", title=title)
+    dashed = (
+        f"; the dashed line is the value at {REFERENCE_BATCHES}"
+        * (curve["batches"].iloc[-1] >= REFERENCE_BATCHES).item()
+    )
     st.caption(
-        f"The smallest difference that can be told apart in {terms.epoch} {epoch} (the half-width) falls as batches "
-        f"are added. The dot is your B; the dashed line is the value at {REFERENCE_BATCHES}. "
-        f"Click any {terms.epoch} in the heatmap to see its intervals."
+        f"The smallest difference that can be told apart {where} (the half-width) falls as batches are added. "
+        f"The dot is your B{dashed}."
     )
