@@ -55,6 +55,7 @@ def lines(
     reference: str | None = None,
     band: tuple[str, str] | None = None,
     log: str = "",
+    x_format: str = ",~r",
     y_format: str = "~r",
 ) -> alt.LayerChart:
     """`y` against `x`, a line for each of the `names` in the column `series`.
@@ -72,7 +73,7 @@ def lines(
         f"{x}:Q",
         title=x_title,
         scale=scales["x"],
-        axis=alt.Axis(grid=False, format=",~r", labelOverlap="greedy", labelSeparation=8),
+        axis=alt.Axis(grid=False, format=x_format, tickCount=6, labelOverlap="greedy", labelSeparation=8),
     )
     up = alt.Y(f"{y}:Q", title=y_title, scale=scales["y"], axis=alt.Axis(format=y_format, tickCount=5))
     tooltip = [

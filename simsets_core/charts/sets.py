@@ -43,13 +43,17 @@ def heatmap(
 
 def share_heatmap(cells: pd.DataFrame, *, across: str = YEAR_AND_AGE) -> alt.LayerChart:
     """Cells shaded by `share`, from 0 to 1, with `sign` written in each."""
-    shades = alt.Scale(
-        domain=[0, 1], range=["rgba(47,127,214,0.05)", "rgba(21,101,192,1)"], interpolate="rgb"
+    shades = alt.Scale(domain=[0, 1], range=["#dcebfa", LOOKS[CONTROL].fill], interpolate="rgb")
+    never, some, always = LOOKS[NOT_ALLOWED], LOOKS[IN_SET], LOOKS[CONTROL]
+    fill = (
+        alt.when(alt.datum.share > 0)
+        .then(alt.Fill("share:Q", scale=shades, legend=None))
+        .otherwise(alt.value(never.fill))
     )
-    ink = alt.when(alt.datum.share > 0.6).then(alt.value("#ffffff")).otherwise(alt.value(REFERENCE))
-    return _grid(
-        cells, alt.Fill("share:Q", scale=shades, legend=None), ink, across, clickable=False, row_labels=True
+    ink = alt.value(
+        alt.expr(f"datum.share > 0.7 ? '{always.ink}' : datum.share > 0 ? '{some.ink}' : '{never.ink}'")
     )
+    return _grid(cells, fill, ink, across, clickable=False, row_labels=True)
 
 
 def _by_status(**instead: str) -> alt.Scale:
@@ -59,7 +63,7 @@ def _by_status(**instead: str) -> alt.Scale:
 
 
 def _grid(
-    cells: pd.DataFrame, fill: alt.Fill, ink: Any, across: str, clickable: bool, row_labels: bool
+    cells: pd.DataFrame, fill: Any, ink: Any, across: str, clickable: bool, row_labels: bool
 ) -> alt.LayerChart:
     axis = alt.Axis(
         orient="top",

@@ -1,6 +1,7 @@
 """A case file: a patient, the settings and perhaps a plan, as versioned JSON."""
 
-from typing import Annotated, Literal
+import json
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
@@ -60,10 +61,21 @@ def read_case(content: bytes | str) -> Case:
         case = Case.model_validate_json(text)
     except ValidationError as error:
         raise ValueError(f"The case file is damaged ({_first_fault(error)}).") from None
+    # A lost line must not pass for a default either: it could be "diabetes".
+    if missing := _field_names(case.model_dump(mode="json")) - _field_names(json.loads(text)):
+        raise ValueError(f"The case file is damaged ({min(missing)} is missing).")
     build_model(case.patient, case.settings.evidence, case.settings.assumptions)
     if case.plan:
         plan_of(case.plan)
     return case
+
+
+def _field_names(record: Any) -> set[str]:
+    if not isinstance(record, dict):
+        return set()
+    return set(record) | {
+        f"{name}.{inner}" for name, value in record.items() for inner in _field_names(value)
+    }
 
 
 def _first_fault(error: ValidationError) -> str:

@@ -9,7 +9,7 @@ from simsets_core.mdp.finite import FiniteMDP
 
 def ticket_pricing(horizon: int = 12, discount: float = 1.0) -> FiniteMDP:
     """Six seats to sell, and a price to set each day. The day's one customer buys less often at a higher price."""
-    seats, prices = np.arange(6, -1, -1), np.arange(80, 141, 4)
+    seats, prices = np.arange(6, -1, -1), np.arange(82, 117, 2)
     buys = 1 / (1 + np.exp((prices - 105) / 35))
     transitions, rewards = np.zeros((2, seats.size, prices.size, seats.size))
     for state in range(seats.size - 1):
