@@ -81,7 +81,7 @@ def command(file: Path | None, out: Path, template: bool, sample: int | None, **
 
 def _choices(options: dict[str, Any]) -> Choices:
     columns = dict(_split(text, "=", "--column", "sbp=Systolic") for text in options["columns"])
-    codes: dict[str, dict[str | int, str]] = {}
+    codes: dict[str, dict[str, str]] = {}
     for text in options["codes"]:
         usage = ("--codes", "sex:1=male,2=female")
         field, pairs = _split(text, ":", *usage)

@@ -57,10 +57,10 @@ def _joined(upper: list[str], lower: list[str], is_heading: IsHeading) -> list[s
 
 
 def _is_units_row(row: Sequence[Cell]) -> bool:
-    texts = [text for text in _filled(row) if text.lower() not in ("-", "n/a")]
-    return 2 * sum(bool(_UNIT.fullmatch(text)) for text in texts) > len(texts) and not any(
-        map(looks_numeric, texts)
-    )
+    """Dashes stand for no unit, or underline the header."""
+    texts = [text for text in _filled(row) if text.strip("-")]
+    units = sum(bool(_UNIT.fullmatch(text)) for text in texts)
+    return not texts or (2 * units > len(texts) and not any(map(looks_numeric, texts)))
 
 
 def table_in(

@@ -107,6 +107,7 @@ class Table:
     rows: each row's number as a spreadsheet shows it; in Parquet and DataFrames, its place from 1.
     faults: by position, the rows whose cells do not line up with the headings, and why.
     notes: what the user should know about how the file was read.
+    sheets: a workbook's sheets that could be meant, beginning with this one.
     """
 
     def __init__(
@@ -124,6 +125,7 @@ class Table:
         self.separator = separator
         self.faults = faults or {}
         self.notes: list[str] = []
+        self.sheets: list[str] = []
 
     def __len__(self) -> int:
         return len(self.rows)

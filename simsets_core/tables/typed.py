@@ -58,6 +58,7 @@ def read_workbook(data: bytes, name: str, is_heading: layout.IsHeading, sheet: s
         return (known, 0) if known > 1 else (0, len(tables[title]) * len(tables[title].columns))
 
     best = max(tables, key=promise)
+    tables[best].sheets = sorted(tables, key=lambda title: title != best)
     if others := [quoted(title) for title in tables if title != best]:
         tables[best].notes.append(f"Sheet {quoted(best)} was read, and not {', '.join(others)}.")
     return tables[best]

@@ -175,8 +175,8 @@ def test_nobody_on_drugs_is_taken_as_untreated():
 def test_absent_columns_are_listed_with_what_was_assumed():
     cohort = read_cohort(table({"Remarks": ["x"]}))
     how = cohort.how_read().set_index("field")["read_as"]
-    assert how["egfr"] == "absent; assumed: 90, for everyone"
-    assert how["on_bp_drugs"] == "absent; assumed: nobody takes BP drugs"
+    assert how["egfr"] == "absent; assumed: 90"
+    assert how["on_bp_drugs"] == "absent; assumed: nobody"
     assert "black" not in how
     assert cohort.notes() == ["Not used with the 2025 evidence: 'Remarks'."]
 

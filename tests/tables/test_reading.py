@@ -40,6 +40,7 @@ def workbook(**sheets):
         (CLEAN.replace(",", "\t").encode("utf-16"), [2, 3]),
         (CLEAN.replace(",", "|").encode(), [2, 3]),
         (CLEAN.replace("\n", "\r").encode(), [2, 3]),
+        (CLEAN.replace("007", "--,-------,----\n007").encode(), [3, 4]),
         (CLEAN.strip().encode(), [2, 3]),
         (CLEAN.replace("\n", ",\n").encode(), [2, 3]),
         (CLEAN.replace("\n", "\n\n,,\n  \n").encode(), [5, 9]),

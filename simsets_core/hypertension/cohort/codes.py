@@ -52,7 +52,9 @@ def _matched(vocabulary: dict[str, str], text: str) -> str | None:
     return next((meaning for meaning, pattern in vocabulary.items() if re.fullmatch(pattern, words)), None)
 
 
-def meanings(field: str, column: Column, given: Mapping[str, str]) -> tuple[dict[str, str | None], bool]:
+def meanings(
+    field: str, column: Column, given: Mapping[str, str | None]
+) -> tuple[dict[str, str | None], bool]:
     """What each code in the column means (None if unknown), and whether the user must be asked."""
     key = heading_key(column.heading)
     texts = set(zip(column.labels, column.missing, strict=True))

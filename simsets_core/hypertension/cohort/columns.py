@@ -4,7 +4,7 @@ import dataclasses
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,12 +23,12 @@ class Choices:
     """The user's corrections to how a file is read.
 
     columns: a field's heading, or None to read no column for it, as in {"sbp": "Visit 2"}.
-    codes: what a field's codes mean, as in {"sex": {1: "male", 2: "female"}}.
+    codes: what a field's codes mean, as in {"sex": {1: "male", 2: "female", 9: None}}.
     units: "mg/dL" or "mmol/L", for cholesterol whose heading does not tell.
     """
 
     columns: Mapping[str, str | None] = dataclasses.field(default_factory=dict)
-    codes: Mapping[str, Mapping[str | int, str]] = dataclasses.field(default_factory=dict)
+    codes: Mapping[str, Mapping[Any, str | None]] = dataclasses.field(default_factory=dict)
     units: str | None = None
 
     def __post_init__(self) -> None:
@@ -40,14 +40,15 @@ class Choices:
         if self.units is not None:
             checks.one_of("units", self.units, UNITS)
 
-    def meanings(self, name: str) -> dict[str, str]:
+    def meanings(self, name: str) -> dict[str, str | None]:
+        def meaning(code: object, word: str) -> str:
+            understood = codes.word_meaning(name, str(word)) or word
+            return checks.one_of(f"The meaning of {name} {code!r}", understood, codes.MEANINGS[name])
+
+        given = self.codes.get(name, {})
         return {
-            label_key(str(code)): checks.one_of(
-                f"The meaning of {name} {code!r}",
-                codes.word_meaning(name, str(word)) or word,
-                codes.MEANINGS[name],
-            )
-            for code, word in self.codes.get(name, {}).items()
+            label_key(str(code)): None if word is None else meaning(code, word)
+            for code, word in given.items()
         }
 
 
@@ -151,11 +152,13 @@ def _absent(reading: Reading, table: Table, strangers: list[Column]) -> None:
     if about.if_absent is None:
         reading.question = f"No column is headed as “{about.label}”. Which is it? {table.listing()}"
     elif alike := [column.heading for column in strangers if fields.resembles(reading.field, column.heading)]:
-        reading.question = f"Does column {quoted(alike[0])} hold “{about.label}”, or does no column?"
+        reading.question = (
+            f"Column {quoted(alike[0])} may or may not mean “{about.label}”. Read it so, or read no column?"
+        )
         reading.suggestion = alike[0]
 
 
-def _coded(reading: Reading, given: dict[str, str]) -> None:
+def _coded(reading: Reading, given: dict[str, str | None]) -> None:
     reading.codes, unclear = codes.meanings(reading.field, reading.columns[0], given)
     if unclear:
         shown = ", ".join(map(quoted, list(reading.codes)[:6])) + ", …" * (len(reading.codes) > 6)
@@ -204,7 +207,7 @@ def _survey_weight(reading: Reading, table: Table) -> None:
         and not any(re.match("height|bmi", name_key(h)) for h in table.headings)
     ):
         reading.question = (
-            "Column 'weight' could be body weight. Does it hold survey weights, or does no column?"
+            "Column 'weight' could be body weight. Read it as survey weights, or read no column?"
         )
         reading.suggestion = column.heading
     else:

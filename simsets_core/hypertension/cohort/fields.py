@@ -24,7 +24,7 @@ _CHOLESTEROL = "(cholesterol|chol)"
 _DRUGS = "(meds?|medications?|medicines?|drugs?|treatment|treated|therapy|rx|tx|tablets?|pills?)"
 _FOR_BP = "(bp|bloodpressure|highbloodpressure|htn|hypertension|hypertensive|antihypertensive)"
 _ON = "(on|takes|taking|current|currently|currentlyon|using)?"
-_NO = "no, for everyone"
+_NO = "no"
 
 FIELDS = {
     "id": Field(
@@ -110,7 +110,7 @@ FIELDS = {
         "(?<!pre)diabet",
         _NO,
     ),
-    "egfr": Field(LABELS["egfr"], ("(e|estimated)?gfr(ckdepi(2021)?)?",), "gfr", "90, for everyone"),
+    "egfr": Field(LABELS["egfr"], ("(e|estimated)?gfr(ckdepi(2021)?)?",), "gfr", "90"),
     "statin": Field(
         LABELS["statin"], (f"{_ON}a?statins?(use|user|therapy|treatment)?",), "(?<!cy)statin", _NO
     ),
@@ -125,7 +125,7 @@ FIELDS = {
             "bpq050a|bpq150",
         ),
         f"antihyp|{_FOR_BP}.*{_DRUGS}|{_DRUGS}.*{_FOR_BP}|regimen|bpq040a",
-        "nobody takes BP drugs",
+        "nobody",
     ),
     "regimen_standard": Field(
         "BP drugs at standard dose",

@@ -49,6 +49,15 @@ class Cohort:
             columns=["field", "column", "read_as"],
         )
 
+    def assumed(self) -> str:
+        """The absent columns, and what stands in for each."""
+        absent = [
+            f"{FIELDS[name].label} ({FIELDS[name].if_absent}){reading.remark}"
+            for name, reading in self.readings.items()
+            if not reading.columns and name not in EVIDENCE[self.evidence].unused
+        ]
+        return f"Absent, and so assumed: {'; '.join(absent)}." if absent else ""
+
     def notes(self) -> list[str]:
         """Which sheets and columns were left out."""
         unused = EVIDENCE[self.evidence].unused

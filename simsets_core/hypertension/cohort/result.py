@@ -154,6 +154,11 @@ class CohortSets:
                 ]
         return pd.DataFrame(rows, columns=["group", "year", "patients", "weight", *measures])
 
+    def by_year_and_group(self) -> pd.DataFrame:
+        """`by_year` for everyone and for every grouping, in one table."""
+        tables = {by or EVERYONE: self.by_year(by) for by in (None, *GROUPS)}
+        return pd.concat(tables, names=["by"]).reset_index("by").reset_index(drop=True)
+
     def outcomes(self) -> pd.DataFrame:
         """A row for each of four plans: mean healthy years, and heart attacks and strokes within ten years."""
         if not (total := self.weights.sum()):

@@ -1,0 +1,35 @@
+"""Many patients at once: a spreadsheet in, everyone's sets out."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from simsets_core.hypertension import wording
+from simsets_core.ui import cohort as parts
+from simsets_core.ui.assumptions import show_changes
+from simsets_core.ui.cohort_columns import checked_cohort
+from simsets_core.ui.controls import kind_controls, sidebar_settings
+
+settings = sidebar_settings()
+st.header("Everyone's sets, from a clinic's list or a survey", anchor=False)
+st.caption(wording.DISCLAIMER)
+table, source = parts.chosen_table()
+cohort, key = checked_cohort(table, source, settings.evidence)
+show_changes(settings.assumptions, settings.evidence)
+if cohort:
+    settings = replace(settings, **kind_controls())
+
+if cohort and (result := parts.cohort_sets(cohort, key, settings)):
+    if urgent := result.urgent_care():
+        st.error(f"**{urgent}**")
+    parts.show_problems(result)
+    synthetic = "Synthetic sample, no real people: " if source == parts.SAMPLE else ""
+    st.markdown(f"**{synthetic}{result.headline()}.** {result.answer()}")
+    st.caption(wording.kind_explained(settings))
+    if result.weights.any():
+        parts.show_years(result)
+        parts.show_outcomes(result)
+    if result.ran.size:
+        parts.show_patients(result)
+    parts.show_downloads(result)
+    st.caption(wording.how_to_read(settings))

@@ -1,0 +1,45 @@
+"""A cohort's summaries: years across, as in a patient's heatmap, and a row for each group."""
+
+import altair as alt
+import pandas as pd
+
+from simsets_core.charts.theme import LOOKS, ROW_HEIGHT
+from simsets_core.mdp.sets import IN_SET
+
+_SHADES = ["#eaf3fc", "#6aaae6"]
+
+
+def set_sizes(table: pd.DataFrame) -> alt.LayerChart:
+    """From `CohortSets.by_year`: the mean number of regimens in the set."""
+    return _grid(table, "set_size", "Mean set size", ".1f")
+
+
+def fewer_drugs(table: pd.DataFrame) -> alt.LayerChart:
+    """From `CohortSets.by_year`: the share whose set holds a regimen with fewer drugs than the guideline's."""
+    return _grid(table, "could_take_fewer", "Could take fewer drugs", ".0%")
+
+
+def _grid(table: pd.DataFrame, measure: str, title: str, format: str) -> alt.LayerChart:
+    value = f"{measure}:Q"
+    cells = (
+        alt.Chart()
+        .transform_calculate(label="datum.group + ' (' + format(datum.patients, ',') + ')'")
+        .encode(
+            alt.X("year:O", title="Year", axis=alt.Axis(orient="top", labelAngle=0, titlePadding=4)),
+            alt.Y("label:N", sort=None, title=None, axis=alt.Axis(labelOverlap=False, labelFlush=False)),
+            tooltip=[
+                alt.Tooltip("label:N", title="Group"),
+                alt.Tooltip("year:O", title="Year"),
+                alt.Tooltip(value, title=title, format=format),
+                alt.Tooltip("treated:Q", title="Given drugs by the guideline", format=".0%"),
+            ],
+        )
+    )
+    shade = alt.Color(value, scale=alt.Scale(range=_SHADES, zero=True), legend=None)
+    layers = [
+        cells.mark_rect(
+            cornerRadius=2, width=alt.RelativeBandSize(0.95), height=alt.RelativeBandSize(0.92)
+        ).encode(shade),
+        cells.mark_text(color=LOOKS[IN_SET].ink, fontSize=12).encode(text=alt.Text(value, format=format)),
+    ]
+    return alt.LayerChart(data=table, layer=layers, height=alt.Step(ROW_HEIGHT + 6))
