@@ -18,7 +18,8 @@ from simsets_core.mdp.simulator import SimulatorMDP
 DEFAULT_ALPHA = 0.05
 # The paper judges convergence against the half-width at this many batches.
 REFERENCE_BATCHES = 500
-_NUMBERS_AT_ONCE = 250_000
+# Working arrays of this size stay in the cache, and the allocator reuses them instead of asking for new pages.
+_NUMBERS_AT_ONCE = 40_000
 
 
 def sbmcc(run: Run, alpha: float = DEFAULT_ALPHA, quantile: str = "calibrated") -> ActionSets:

@@ -59,27 +59,28 @@ def _fill(
     gap = worth - worth[:, -1:]
     out.origin[pair] = worth[:, -1]
     out.exact_variance[pair] = np.vecdot(probability, (gap - np.vecdot(probability, gap)[:, None]) ** 2)
-    weights = discount * probability[:, None, :]
+    weights = discount * probability
     slab = RUN_LENGTH * max(1, SLAB_COUNTS // (RUN_LENGTH * gap.size))
     for start in range(0, draws.drawn, slab):
         batches = slice(start, min(start + slab, draws.drawn))
-        sums = _draw_sums(rng, probability, gap, draws.batch_size, batches.stop - start)
-        out.offsets[pair, batches], out.variances[pair, batches] = batch_moments(*sums, draws.batch_size)
-        out.inherited[pair, batches] = (weights @ future.error[next_state, batches])[:, 0]
+        moments = _draw_moments(rng, probability, gap, draws.batch_size, batches.stop - start)
+        out.offsets[pair, batches], out.variances[pair, batches] = moments
+        out.inherited[pair, batches] = np.einsum("po,pob->pb", weights, future.error[next_state, batches])
 
 
-def _draw_sums(
+def _draw_moments(
     rng: np.random.Generator, probability: Floats, gap: Floats, batch_size: int, batches: int
 ) -> tuple[Floats, Floats]:
-    """Each batch's sum of gaps and of squared gaps, [pairs, batches]. Earlier batches are drawn first."""
+    """Each batch's mean and variance of `gap`, [pairs, batches]. Earlier batches are drawn first."""
     pairs, width = probability.shape
     if width == 2:
-        counts = rng.binomial(batch_size, probability[:, :1], (-(-batches // RUN_LENGTH), pairs, RUN_LENGTH))
-        total = counts.swapaxes(0, 1).astype(float, order="C").reshape(pairs, -1)[:, :batches] * gap[:, :1]
-        return total, total * gap[:, :1]
+        runs = rng.binomial(batch_size, probability[:, :1], (-(-batches // RUN_LENGTH), pairs, RUN_LENGTH))
+        count = runs.swapaxes(0, 1).astype(float, order="C").reshape(pairs, -1)[:, :batches]
+        mean = count * (gap[:, :1] / batch_size)
+        return mean, mean * (batch_size - count) * (gap[:, :1] / (batch_size - 1))
     counts = rng.multinomial(batch_size, probability, (batches, pairs))
     sums = counts.swapaxes(0, 1).astype(float) @ np.stack([gap, gap**2], axis=-1)
-    return sums[..., 0], sums[..., 1]
+    return batch_moments(sums[..., 0], sums[..., 1], batch_size)
 
 
 def _layout(mdp: FiniteMDP) -> list[list[Block]]:

@@ -49,7 +49,9 @@ def calibrated(families: Families, alpha: float, one_sided: bool) -> tuple[Float
     deviation = _centred(samples.offsets)
     variance, irregular = _draw_variance(samples, deviation, batch_size)
     own_variance = (variance + variance[control]) / batch_size
-    contrast = _centred(samples.inherited[control] - samples.inherited)
+    contrast = samples.inherited[control]
+    contrast -= samples.inherited
+    _centred(contrast, out=contrast)
     inherited_variance = _sum_of_squares(contrast) / (batches - 1)
     contrast += deviation[control]
     contrast -= deviation
@@ -111,8 +113,8 @@ def _rank(position: float) -> int:
     return max(1, math.ceil(round(position, 9)))
 
 
-def _centred(by_batch: Floats) -> Floats:
-    return by_batch - by_batch.sum(axis=1, keepdims=True) / by_batch.shape[1]
+def _centred(by_batch: Floats, out: Floats | None = None) -> Floats:
+    return np.subtract(by_batch, np.einsum("rb->r", by_batch)[:, None] / by_batch.shape[1], out=out)
 
 
 def _sum_of_squares(by_batch: Floats) -> Floats:

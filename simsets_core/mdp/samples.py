@@ -55,7 +55,7 @@ class Draws(NamedTuple):
 
     def stream(self, *name: int) -> np.random.Generator:
         """A stream for one piece of work. It is the same for any number of workers or batches."""
-        return np.random.default_rng([*self.key, *name])
+        return np.random.Generator(np.random.SFC64([*self.key, *name]))
 
 
 class Sampler(Protocol):

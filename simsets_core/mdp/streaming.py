@@ -12,7 +12,9 @@ from simsets_core.mdp.samples import Draws, Future, Samples, Spread, batch_momen
 from simsets_core.mdp.simulator import SimulatorMDP, Terminal
 
 # Small enough for a simulator's temporaries to stay in the processor's cache.
-CHUNK = 12_000
+CHUNK = 20_000
+# Next states are counted only to weight the inherited error, which needs no more precision than this.
+_ENOUGH_FOR_FREQUENCIES = 100_000
 
 
 class Job(NamedTuple):
@@ -74,17 +76,17 @@ def _run(next_worth: Floats, draws: Draws, job: Job) -> Moments:
     rng = draws.stream(*job.stream)
     total, squares = np.zeros((2, draws.drawn))
     visits = np.zeros(next_worth.size)
-    origin = None
+    origin, counted = None, 0
     for batches, size in _chunks(draws):
         count = (batches.stop - batches.start) * size
         next_states, rewards = _checked_output(job.name, job.simulate(rng.random(count)), count)
-        try:
-            worth = next_worth.take(next_states)
-            reached = np.bincount(next_states)
-        except (IndexError, ValueError):
-            raise _out_of_range(job.name, next_states, next_worth.size) from None
-        if batches.start < draws.batches:
-            visits[: reached.size] += reached
+        # As unsigned numbers, negative states are huge, so one pass checks both ends.
+        if next_states.view(np.uintp).max() >= next_worth.size:
+            raise _out_of_range(job.name, next_states, next_worth.size)
+        worth = next_worth.take(next_states, mode="clip")
+        if batches.start < draws.batches and counted < _ENOUGH_FOR_FREQUENCIES:
+            visits += np.bincount(next_states, minlength=visits.size)
+            counted += count
         with np.errstate(invalid="ignore", over="ignore"):
             worth += rewards
             if origin is None:
@@ -100,9 +102,7 @@ def _run(next_worth: Floats, draws: Draws, job: Job) -> Moments:
             )
     assert origin is not None
     seen = np.flatnonzero(visits)
-    return Moments(
-        origin, *batch_moments(total, squares, draws.batch_size), seen, visits[seen] / visits.sum()
-    )
+    return Moments(origin, *batch_moments(total, squares, draws.batch_size), seen, visits[seen] / counted)
 
 
 def _checked_output(name: str, output: Any, count: int) -> tuple[Ints, Floats]:
