@@ -1,5 +1,6 @@
 """`simsets cohort`."""
 
+import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,9 @@ def command(file: Path | None, out: Path, template: bool, sample: int | None, **
         write_table(cohort_template() if sample is None else synthetic_cohort(sample), out)
         click.echo(f"Wrote {out}. Its patients are synthetic.")
         return
+    # A scheduler's stop is treated as Ctrl+C is, so that it too leaves no worker and no partial file.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
     settings = settings_from(options)
     try:
         cohort = read_cohort(file, settings.evidence, _choices(options), sheet=options["sheet"])

@@ -11,6 +11,7 @@ _OTHER_MARK = {".": ",", ",": "."}
 _UNGROUPED = re.compile(r"[+-]?(?:\d+|\d+([.,])\d*|([.,])\d+)(?:e[+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d*)?", re.ASCII)
 _AMBIGUOUS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
+_PLAIN = re.compile(rf"(?!{_AMBIGUOUS.pattern}$)-?\d{{1,30}}(?:\.\d+)?", re.ASCII)
 
 
 def tidy(text: str) -> str:
@@ -44,10 +45,11 @@ def parse_texts(
     A value such as 1,234 is settled by its column. The rest of the file may only show that its mark
     is a decimal one, which is what `is_decimal_elsewhere` tells.
     """
-    tidied = {text: tidy(text) for text in texts}
+    plain = {text: float(text) for text in filter(_PLAIN.fullmatch, texts)}
+    tidied = {text: tidy(text) for text in texts if text not in plain}
     meaning: dict[str, str | None] = {}
     if doubtful := {match[1] for text in tidied.values() if (match := _AMBIGUOUS.fullmatch(text))}:
-        decimal, thousands = marks_shown(tidied.values())
+        decimal, thousands = marks_shown([*plain, *tidied.values()])
         for mark in doubtful:
             if (mark in decimal) != (mark in thousands):
                 meaning[mark] = "." if mark in decimal else ""
@@ -73,7 +75,7 @@ def parse_texts(
                 return top / bottom
         return "is not a number; write digits only"
 
-    return {text: parse(tidy_text) for text, tidy_text in tidied.items()}
+    return plain | {text: parse(tidy_text) for text, tidy_text in tidied.items()}
 
 
 def looks_numeric(text: str) -> bool:

@@ -57,7 +57,8 @@ def cohort_sets(cohort: Cohort, key: str, settings: Settings) -> CohortSets | No
         return None
 
     def run() -> CohortSets:
-        with progress_bar(f"Finding the sets of {len(cohort):,} patients") as report:
+        # The spinner also covers the wait for the workers to start, before there is any progress.
+        with st.spinner(f"Finding the sets of {len(cohort):,} patients"), progress_bar("Working") as report:
             return run_cohort(cohort, settings, progress=lambda done, total: report(done / total))
 
     return remembered("cohort sets", job, run)

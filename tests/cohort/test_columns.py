@@ -115,6 +115,7 @@ def test_cells_are_read_or_get_a_problem(field, columns, expected):
         ("smoker", {"Ever smoked": ["yes"]}, Choices({"smoker": None}), [False]),
         ("smoker", {"Tobacco use": ["yes"]}, Choices({"smoker": "tobacco use"}), [True]),
         ("sbp", {"SBP": [150], "Systolic": [140]}, Choices({"sbp": "Systolic"}), [140]),
+        ("hdl", {"Chol/HDL": [6], "Good": [40]}, Choices({"hdl": "Good"}), [40]),
         ("sbp", {"Visit 2": [150]}, Choices({"sbp": "Visit 2"}), [150]),
         ("hdl", {"hdl": [1, 2]}, Choices(units="mmol/L"), [38.67, 77.34]),
         ("hdl", {"hdl (mmol/L)": [40, 50]}, Choices(units="mg/dL"), [40, 50]),

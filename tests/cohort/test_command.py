@@ -63,7 +63,8 @@ def test_a_refusal_is_short_and_writes_nothing(arguments, words, capsys, tmp_pat
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl+C to a process group")
-def test_ctrl_c_leaves_the_old_file_alone(tmp_path):
+@pytest.mark.parametrize("stop", ["ctrl+c", "terminate"])
+def test_a_stop_leaves_the_old_file_alone(stop, tmp_path):
     assert main(["cohort", "--sample", "3000", "--out", "many.csv"]) == 0
     command = [
         sys.executable,
@@ -83,7 +84,7 @@ def test_ctrl_c_leaves_the_old_file_alone(tmp_path):
             pass
         with pytest.raises(subprocess.TimeoutExpired):
             run.wait(0.3)
-        os.killpg(run.pid, signal.SIGINT)
+        run.terminate() if stop == "terminate" else os.killpg(run.pid, signal.SIGINT)
         errors = run.communicate(timeout=60)[1]
     assert (run.returncode, errors.strip()) == (130, "Stopped.")
     assert (tmp_path / "in.csv").read_text() == CLINIC

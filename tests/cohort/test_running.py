@@ -83,7 +83,9 @@ def test_a_dask_cluster_gives_the_same(frame, result, tmp_path):
         "local_directory": str(tmp_path),
     }
     with (
-        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **options) as cluster,
+        distributed.LocalCluster(
+            n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", **options
+        ) as cluster,
         cluster.get_client() as client,
     ):
         shared = run_cohort(frame, QUICK, executor=client.get_executor())
@@ -103,6 +105,14 @@ def test_progress_counts_up_and_a_stop_cancels_the_rest(monkeypatch):
     with ThreadPoolExecutor(1) as executor, pytest.raises(KeyboardInterrupt):
         run_cohort(synthetic_cohort(1000), EXACT, executor=executor, progress=stop)
     assert len(begun) < 20
+
+
+def test_a_dead_worker_gets_a_plain_message():
+    with (
+        ThreadPoolExecutor(1, initializer=lambda: 1 / 0) as broken,
+        pytest.raises(ValueError, match="A worker died"),
+    ):
+        run_cohort(synthetic_cohort(2), executor=broken)
 
 
 def test_bad_rows_stay_in_the_output_and_out_of_the_summaries():

@@ -152,7 +152,9 @@ _NHANES_IN_MMOL = ("lbdtcsi", "lbdhddsi")
 
 def heading_key(heading: str) -> str:
     """A heading without its units and its legend: "Sex (1 = male)" is "sex"."""
-    return name_key(_DECORATION.sub(" ", LEGEND.sub(" ", tidy(heading))))
+    words = _DECORATION.sub(" ", LEGEND.sub(" ", tidy(heading)))
+    # "Chol/HDL" is a ratio, and must not pass for "Chol HDL".
+    return name_key(re.sub(r"[/:] ?hdl", " over hdl", words))
 
 
 def rank(field: str, heading: str) -> int | None:

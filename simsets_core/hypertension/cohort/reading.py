@@ -51,10 +51,13 @@ class Cohort:
 
     def assumed(self) -> str:
         """The absent columns, and what stands in for each."""
+        unsaid = EVIDENCE[self.evidence].unused
+        if not any(self.readings[name].columns for name in DOSES):
+            unsaid += DOSES
         absent = [
             f"{FIELDS[name].label} ({FIELDS[name].if_absent}){reading.remark}"
             for name, reading in self.readings.items()
-            if not reading.columns and name not in EVIDENCE[self.evidence].unused
+            if not reading.columns and name not in unsaid
         ]
         return f"Absent, and so assumed: {'; '.join(absent)}." if absent else ""
 

@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Callable, Generator
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import closing
 
 import numpy as np
@@ -93,6 +93,10 @@ def _completed(
             futures.append(executor.submit(_run_task, task, settings))
         for future in as_completed(futures):
             yield future.result()
+    except BrokenExecutor as error:
+        raise ValueError(
+            "A worker died, perhaps for lack of memory. Use fewer workers or a smaller B."
+        ) from error
     finally:
         for future in futures:
             future.cancel()
