@@ -58,9 +58,11 @@ st.caption(f"{wording.MODEL_BIAS} {wording.how_to_read(settings)}")
 
 left, right = st.columns([2, 3], gap="medium")
 with left:
-    st.subheader("Figure 3: convergence", anchor=False)
     show_convergence(
-        marked_curve(curve, settings.batches, DAYS_A_YEAR), "in year 1 of any profile", PATIENT_TERMS
+        marked_curve(curve, settings.batches, DAYS_A_YEAR),
+        "in year 1 of any profile",
+        PATIENT_TERMS,
+        "Figure 3: convergence",
     )
 with right:
     st.subheader("The method", anchor=False)

@@ -9,9 +9,9 @@ from simsets_core.mdp.comparisons import first_comparison
 from simsets_core.mdp.tuning import Study
 from simsets_core.ui.assumptions import show_changes
 from simsets_core.ui.consultation import consultation_sidebar
-from simsets_core.ui.controls import IN_LINK
 from simsets_core.ui.layout import MissingInput, plain
 from simsets_core.ui.own_model import model_sidebar, state_picker
+from simsets_core.ui.session import IN_LINK
 from simsets_core.ui.sets import MODEL_TERMS, PATIENT_TERMS
 from simsets_core.ui.tuning import VIEWS, Subject
 

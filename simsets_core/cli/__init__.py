@@ -8,7 +8,7 @@ import click
 
 import simsets_core
 
-COMMANDS = ("app", "sets", "cohort", "mdp", "trial")
+COMMANDS = ("app", "sets", "tradeoffs", "cohort", "mdp", "trial")
 REFUSED = 2
 
 

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from simsets_core.cli.options import FILE, format_option, simulation_options
-from simsets_core.cli.output import print_json, print_paragraphs, progress_bar
+from simsets_core.cli.output import print_paragraphs, print_table, progress_bar
 from simsets_core.mdp.exact import solve
 from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL, sets_of_kind
 from simsets_core.mdp.simulation import DEFAULT_BATCH_SIZE
-from simsets_core.tables import quoted, table_bytes
+from simsets_core.tables import quoted
 from simsets_core.tables.models import end_states, read_model, read_policy
 
 
@@ -53,10 +53,5 @@ def command(
     index = None if state is None else labels.index(state)
     if output == "table":
         print_paragraphs(sets.description)
-        click.echo(sets.summary(index).to_string(index=False))
-        return
-    table = sets.to_frame(index, allowed_only=True)
-    if output == "csv":
-        click.echo(table_bytes(table), nl=False)
-    else:
-        print_json(table, description=sets.description)
+    table = sets.summary(index) if output == "table" else sets.to_frame(index, allowed_only=True)
+    print_table(table, output, description=sets.description)

@@ -54,12 +54,8 @@ format_option = click.option(
     "--format", "output", type=choice("table", "csv", "json"), default="table", show_default=True
 )
 
-settings_options = together(
+model_options = together(
     click.option("--evidence", type=choice(*EVIDENCE), help=f"[default: {DEFAULTS.evidence}]"),
-    simulation_options("the paper's"),
-    click.option(
-        "--budget-days", type=float, help=f"For --kind budget.  [default: {DEFAULTS.budget_days:g}]"
-    ),
     *(
         click.option(
             flag_of(name),
@@ -69,6 +65,13 @@ settings_options = together(
         )
         for name, assumption in ASSUMPTIONS.items()
     ),
+)
+settings_options = together(
+    simulation_options("the paper's"),
+    click.option(
+        "--budget-days", type=float, help=f"For --kind budget.  [default: {DEFAULTS.budget_days:g}]"
+    ),
+    model_options,
 )
 
 

@@ -10,17 +10,27 @@ from typing import Any
 import click
 import pandas as pd
 
+from simsets_core.tables import table_bytes
 
-def print_paragraphs(*paragraphs: str) -> None:
+
+def print_paragraphs(*paragraphs: str, err: bool = False) -> None:
     width = min(110, shutil.get_terminal_size().columns)
     for paragraph in filter(None, paragraphs):
-        click.echo(textwrap.fill(paragraph, width, subsequent_indent="  ", break_on_hyphens=False))
+        click.echo(textwrap.fill(paragraph, width, subsequent_indent="  ", break_on_hyphens=False), err=err)
 
 
-def print_json(rows: pd.DataFrame, **about: Any) -> None:
-    """Strict JSON: a missing number is null, and an infinite one the text "inf"."""
-    cells = rows.astype(object).where(rows.notna(), None).replace({float("inf"): "inf"})
-    click.echo(json.dumps({"format_version": 1, **about, "rows": cells.to_dict("records")}, allow_nan=False))
+def print_table(rows: pd.DataFrame, output: str, most_rows: int | None = None, **about: Any) -> None:
+    """`most_rows` shortens the format for reading only. `about` goes into JSON, beside the rows."""
+    if output == "table":
+        click.echo(rows.to_string(index=False, max_rows=most_rows, float_format="{:.4g}".format))
+    elif output == "csv":
+        click.echo(table_bytes(rows), nl=False)
+    else:
+        # Strict JSON: a missing number is null, and an infinite one the text "inf".
+        cells = rows.astype(object).where(rows.notna(), None).replace({float("inf"): "inf"})
+        click.echo(
+            json.dumps({"format_version": 1, **about, "rows": cells.to_dict("records")}, allow_nan=False)
+        )
 
 
 @contextmanager

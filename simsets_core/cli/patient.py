@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from simsets_core.cli.options import FILE, choice, flag_of, given, settings_from, settings_options, together
+from simsets_core.cli.options import FILE, choice, flag_of, given, settings_from, together
 from simsets_core.hypertension.patient import FLAGS, LABELS, SEXES, UNITS, Patient, cholesterol_in_mg_dl
 from simsets_core.hypertension.plans import Plan, plan_of
 from simsets_core.hypertension.profiles import PROFILES
@@ -51,7 +51,6 @@ patient_options = together(
     click.option(
         "--regimen", type=doses, metavar="STANDARD,HALF", help="Doses of BP drugs taken now.  [default: 0,0]"
     ),
-    settings_options,
 )
 
 

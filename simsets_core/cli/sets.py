@@ -5,8 +5,8 @@ from typing import Any
 import click
 import pandas as pd
 
-from simsets_core.cli.options import format_option
-from simsets_core.cli.output import print_json, print_paragraphs
+from simsets_core.cli.options import format_option, settings_options
+from simsets_core.cli.output import print_paragraphs, print_table
 from simsets_core.cli.patient import doses, patient_options, request_from
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.analysis import PatientSets, find_sets
@@ -17,6 +17,7 @@ from simsets_core.hypertension.robustness import SCENARIOS, robustness
 
 @click.command("sets")
 @patient_options
+@settings_options
 @click.option(
     "--plan", metavar="'S,H ...'", help="Also price a plan: one STANDARD,HALF pair for all years, or ten."
 )
@@ -48,12 +49,8 @@ def command(plan: str | None, robust: bool, output: str, **options: Any) -> None
                 f"\nScenarios, of {len(SCENARIOS)}, in which each regimen is in the set:\n{counts.loc[order]}"
             )
         return
-    for caution in filter(None, (urgent, wording.scored_at_limits(result.model))):
-        click.echo(caution, err=True)
-    if output == "csv":
-        click.echo(table.to_csv(index=False, lineterminator="\n"), nl=False)
-    else:
-        print_json(table, settings=result.provenance(), answer=wording.answer(result))
+    print_paragraphs(urgent, wording.scored_at_limits(result.model), err=True)
+    print_table(table, output, settings=result.provenance(), answer=wording.answer(result))
 
 
 def _print_answer(result: PatientSets, plan: Plan | None) -> None:

@@ -9,6 +9,7 @@ from simsets_core.hypertension.profiles import PROFILES
 from simsets_core.hypertension.regimens import REGIMENS
 from simsets_core.hypertension.robustness import robustness
 from simsets_core.hypertension.settings import Settings
+from simsets_core.hypertension.tradeoffs import plan_front
 
 __all__ = [
     "PROFILES",
@@ -23,6 +24,7 @@ __all__ = [
     "fewest_drugs",
     "find_sets",
     "optimum",
+    "plan_front",
     "plan_of",
     "review_plan",
     "robustness",

@@ -34,6 +34,12 @@ def plan_of(regimens: Sequence[tuple[int, int]]) -> Plan:
     return np.resize(plan, YEARS)
 
 
+def checked_plan(plan: Plan) -> Plan:
+    plan = checks.index_array("plan", plan, len(REGIMENS))
+    checks.check_shape("plan", plan, T=(YEARS,))
+    return plan
+
+
 def no_treatment() -> Plan:
     return np.zeros(YEARS, np.intp)
 
@@ -72,8 +78,7 @@ class Outcomes(NamedTuple):
 
 
 def outcomes(model: Model, plan: Plan) -> Outcomes:
-    plan = checks.index_array("plan", plan, len(REGIMENS))
-    checks.check_shape("plan", plan, T=(YEARS,))
+    plan = checked_plan(plan)
     policy = np.zeros_like(model.guideline)
     policy[:, HEALTHY] = plan
     chances = model.chances[_YEAR, plan]
@@ -155,7 +160,7 @@ class PlanReview:
 
 
 def review_plan(result: PatientSets, plan: Plan) -> PlanReview:
-    plans = {THIS_PLAN: np.asarray(plan), GUIDELINE: result.guideline, NO_TREATMENT: no_treatment()}
+    plans = {THIS_PLAN: checked_plan(plan), GUIDELINE: result.guideline, NO_TREATMENT: no_treatment()}
     return PlanReview(
         result, plans, {name: outcomes(result.model, actions) for name, actions in plans.items()}
     )

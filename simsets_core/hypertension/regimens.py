@@ -53,6 +53,7 @@ REGIMENS = tuple(
 NO_DRUGS = REGIMENS[0]
 ACTION_OF = {regimen: action for action, regimen in enumerate(REGIMENS)}
 NAMES = tuple(regimen.name for regimen in REGIMENS)
+CODES = tuple(regimen.code for regimen in REGIMENS)
 STANDARD, HALF = np.array(REGIMENS).T
 DRUGS = STANDARD + HALF
 DOSE = STANDARD + HALF / 2

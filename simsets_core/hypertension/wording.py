@@ -10,7 +10,7 @@ from simsets_core.hypertension.evidence import Evidence
 from simsets_core.hypertension.model import HEALTHY, Bar, Model
 from simsets_core.hypertension.patient import FLAGS, LABELS, UNITS, Patient
 from simsets_core.hypertension.plans import extreme_plans, outcomes, years_in_words
-from simsets_core.hypertension.regimens import ACTION_OF, MAX_DRUGS, NAMES, NO_DRUGS, REGIMENS, Regimen
+from simsets_core.hypertension.regimens import ACTION_OF, CODES, MAX_DRUGS, NAMES, NO_DRUGS, Regimen
 from simsets_core.hypertension.settings import Settings
 from simsets_core.mdp.comparisons import first_comparison
 from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL, SIMILAR
@@ -79,7 +79,7 @@ def risk_factors(patient: Patient, evidence: Evidence, units: str = "mg/dL") -> 
 
 def urgent_care(sbp: float, dbp: float) -> str:
     if sbp > _URGENT_ABOVE[0] or dbp > _URGENT_ABOVE[1]:
-        return f"A BP of {sbp:g}/{dbp:g} needs prompt clinical care. Do not wait on this model."
+        return f"BP over {_URGENT_ABOVE[0]} systolic or {_URGENT_ABOVE[1]} diastolic needs prompt clinical care. Do not wait on this model."
     return ""
 
 
@@ -249,7 +249,7 @@ def range_of_plans(result: PatientSets) -> list[list[str]]:
             [
                 title,
                 signed(outcomes(result.model, plan).days_over(guideline)),
-                *(REGIMENS[a].code for a in plan),
+                *(CODES[a] for a in plan),
             ]
             for title, plan in plans.items()
         ),

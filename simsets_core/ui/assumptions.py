@@ -1,20 +1,32 @@
 """The assumptions in the sidebar."""
 
 from dataclasses import asdict
+from typing import Any
 
 import streamlit as st
 
 from simsets_core.hypertension.assumptions import ASSUMPTIONS, PUBLISHED, Assumptions
 from simsets_core.hypertension.evidence import EVIDENCE
+from simsets_core.ui.session import IN_LINK
 
 _STEPS = {"drug_effect": 0.1, "baseline_risk": 0.1, "discount": 0.01}
 _DISLIKE_QUESTION = "Healthy days the patient would give up to avoid one tablet a day for ten years"
 
 
 def assumption_controls(evidence: str) -> Assumptions:
-    # A link with an example and its settings must bring changed assumptions too, so these are always drawn.
-    with st.sidebar.expander("Assumptions"):
-        values = {
+    state, panel = (
+        st.session_state,
+        st.sidebar.expander("Assumptions", key="assumptions panel", on_change="rerun"),
+    )
+    # Every widget slows every repaint, so these are left out while closed, unless a link or a change needs them.
+    untouched = all(
+        name not in st.query_params and state.get(name, value) == value
+        for name, value in asdict(PUBLISHED).items()
+    )
+    if untouched and not panel.open:
+        return PUBLISHED
+    with panel:
+        values: dict[str, Any] = {
             name: st.number_input(
                 _DISLIKE_QUESTION if name == "dislike_days" else assumption.label,
                 value=getattr(PUBLISHED, name),
@@ -23,8 +35,7 @@ def assumption_controls(evidence: str) -> Assumptions:
                 placeholder=f"{EVIDENCE[evidence].lowest_sbp:g}" if name == "lowest_sbp" else None,
                 key=name,
                 help=assumption.help,
-                bind="query-params",
-                persist_state="session",
+                **IN_LINK,
             )
             for name, assumption in ASSUMPTIONS.items()
         }
@@ -33,7 +44,7 @@ def assumption_controls(evidence: str) -> Assumptions:
         # Stepping up and down again leaves rounding, which would count as a change.
         return Assumptions(
             **{name: value if value is None else round(value, 12) for name, value in values.items()}
-        )  # type: ignore[arg-type]
+        )
     except ValueError as error:
         name, _, problem = str(error).partition(" ")
         raise ValueError(

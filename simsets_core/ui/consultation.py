@@ -14,6 +14,7 @@ from simsets_core.mdp.comparisons import REFERENCE_BATCHES
 from simsets_core.ui.assumptions import show_changes
 from simsets_core.ui.cases import open_case_control
 from simsets_core.ui.controls import sidebar_settings
+from simsets_core.ui.html import show_html, tag
 from simsets_core.ui.patient import checked_patient, patient_controls
 from simsets_core.ui.session import remembered
 
@@ -28,19 +29,14 @@ class Consultation(NamedTuple):
         return remembered("model", key, lambda: build_model(*key))
 
 
-def consultation_sidebar() -> Consultation:
+def consultation_sidebar(simulated: bool = True) -> Consultation:
     """The whole sidebar is drawn before anything is refused, so that it can be mended."""
     fields = patient_controls()
     try:
-        settings = sidebar_settings()
+        settings = sidebar_settings(simulated)
     finally:
         open_case_control()
-    if (
-        fields["sbp"]
-        and fields["dbp"]
-        and fields["sbp"] > fields["dbp"]
-        and (urgent := wording.urgent_care(fields["sbp"], fields["dbp"]))
-    ):
+    if urgent := wording.urgent_care(fields["sbp"] or 0, fields["dbp"] or 0):
         st.error(f"**{urgent}**")
     return Consultation(checked_patient(fields), settings, fields["units"])
 
@@ -55,7 +51,7 @@ def patient_sets(patient: Patient, settings: Settings, slot: str = "sets") -> Pa
     return result if result.settings == settings else result.at_alpha(settings.alpha)
 
 
-def show_patient(model: Model) -> None:
-    st.header(wording.headline(model), anchor=False)
-    st.caption(wording.DISCLAIMER)
+def show_patient(model: Model, *lines: str) -> None:
+    """The heading, and `lines` of HTML beneath it."""
     show_changes(model.assumptions, model.evidence.name)
+    show_html(tag("h2", wording.headline(model)), tag("small", wording.DISCLAIMER), *lines)

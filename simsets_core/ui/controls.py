@@ -4,18 +4,19 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from simsets_core.hypertension.evidence import EVIDENCE, Evidence
 from simsets_core.hypertension.settings import DEFAULTS, MAX_SEED, Settings
 from simsets_core.mdp.kinds import BUDGET, KINDS, NEAR_OPTIMAL, SIMILAR
 from simsets_core.mdp.tuning import SWEPT_ALPHAS
 from simsets_core.ui.assumptions import assumption_controls, set_assumptions
+from simsets_core.ui.session import IN_LINK
 
 BATCHES = (10, 20, 30, 50, 100, 150, 200, 300, 400, 500, 700, 1000, 1500, 2000)
 BATCH_SIZES = (*(step * 10**power for power in range(2, 7) for step in (1, 2, 5)), 10**7)
 PAPER_SIZE = 0
 KIND_TITLES = {SIMILAR: "Similar", NEAR_OPTIMAL: "Near-optimal", BUDGET: "Within a budget"}
-IN_LINK: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 # Session keys, which are also the names in a link, and the fields of Settings that they hold.
 _FIELDS = {
     "evidence": "evidence",
@@ -99,20 +100,24 @@ def evidence_control() -> str:
     )
 
 
-def kind_controls() -> dict[str, Any]:
-    """The kind of set and the budget, named as in Settings, drawn in the current container."""
-    kind, budget = _kind_and_budget("budget", "healthy days", DEFAULTS.budget_days)
+def control_bar() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center")
+
+
+def kind_controls(bar: DeltaGenerator | None = None) -> dict[str, Any]:
+    """The kind of set and the budget, named as in Settings, drawn in `bar` or a new one."""
+    kind, budget = _kind_and_budget(bar or control_bar(), "budget", "healthy days", DEFAULTS.budget_days)
     return {"kind": kind, "budget_days": budget}
 
 
 def model_kind_controls() -> dict[str, Any]:
     """The same for a user's own model, named as in `sets_of_kind`."""
-    kind, budget = _kind_and_budget("loss", "units of reward", 1.0)
+    kind, budget = _kind_and_budget(control_bar(), "loss", "units of reward", 1.0)
     return {"kind": kind, "budget": budget}
 
 
-def _kind_and_budget(key: str, unit: str, default: float) -> tuple[str, float]:
-    with st.container(horizontal=True, vertical_alignment="center"):
+def _kind_and_budget(bar: DeltaGenerator, key: str, unit: str, default: float) -> tuple[str, float]:
+    with bar:
         kind = st.segmented_control(
             "Kind of set",
             KINDS,
@@ -139,10 +144,11 @@ def _kind_and_budget(key: str, unit: str, default: float) -> tuple[str, float]:
     return kind, budget
 
 
-def sidebar_settings() -> Settings:
+def sidebar_settings(simulated: bool = True) -> Settings:
     """Evidence, α, B, K, seed and assumptions. Add the kind with `replace(settings, **kind_controls())`."""
     evidence = evidence_control()
-    return Settings(evidence=evidence, **simulation_controls(), assumptions=assumption_controls(evidence))
+    controls = simulation_controls() if simulated else {}
+    return Settings(evidence=evidence, **controls, assumptions=assumption_controls(evidence))
 
 
 def set_controls(**values: Any) -> None:

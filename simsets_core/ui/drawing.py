@@ -1,15 +1,15 @@
-"""Drawing charts quickly, and their keys and data."""
+"""Drawing charts quickly."""
 
 import json
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
-from html import escape
 from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
 from simsets_core.charts.theme import AnyChart, Look
+from simsets_core.ui.html import key_html, show_html, table_html
 
 
 def draw(
@@ -43,20 +43,8 @@ def _spec(
 
 
 def show_key(entries: Iterable[tuple[Look, str]]) -> None:
-    """A legend that wraps on a narrow screen, as a chart's own cannot."""
-    items = "".join(
-        f'<span><b style="background:{look.fill};color:{look.ink}">{look.sign}</b>{escape(words)}</span>'
-        for look, words in entries
-    )
-    st.html(f'<div class="key">{items}</div>')
+    show_html(key_html(entries))
 
 
 def show_table(rows: Sequence[Sequence[object]]) -> None:
-    """A small table of text, the first row its header. It draws far sooner than st.dataframe."""
-    head, *body = ([escape(str(cell)) for cell in row] for row in rows)
-    lines = "".join(
-        f'<tr><th scope="row">{first}</th><td>{"</td><td>".join(rest)}</td></tr>' for first, *rest in body
-    )
-    st.html(
-        f'<div class="table"><table><thead><tr><th>{"</th><th>".join(head)}</th></tr></thead>{lines}</table></div>'
-    )
+    show_html(table_html(rows))

@@ -37,8 +37,3 @@ def plain(text: object) -> str:
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
     # Bare addresses and :shortcodes: are found after escapes are undone; a word joiner hides them.
     return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
-
-
-def labelled(items: dict[str, str]) -> str:
-    """Markdown with a line for each item, its heading in bold."""
-    return "  \n".join(f"**{heading}:** {words}" for heading, words in items.items())

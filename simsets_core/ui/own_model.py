@@ -16,11 +16,11 @@ from simsets_core.mdp.sets import ActionSets
 from simsets_core.mdp.simulation import DEFAULT_BATCH_SIZE, Run
 from simsets_core.tables import READ_SUFFIXES
 from simsets_core.tables.models import end_states, model_template, policy_template, read_model, read_policy
-from simsets_core.ui.controls import IN_LINK, simulation_controls
+from simsets_core.ui.controls import simulation_controls
 from simsets_core.ui.files import download_table, upload
 from simsets_core.ui.layout import MissingInput, plain
 from simsets_core.ui.progress import progress_bar
-from simsets_core.ui.session import remembered
+from simsets_core.ui.session import IN_LINK, remembered
 
 _EXAMPLES = {"Ticket pricing": ticket_pricing, "Shop stock": shop_stock}
 # Up to this many outcomes over all epochs, the batches that only the curve needs cost little.

@@ -8,8 +8,9 @@ from simsets_core.hypertension import wording
 from simsets_core.hypertension.patient import CHOLESTEROLS, FLAGS, LABELS, UNITS, Patient
 from simsets_core.hypertension.profiles import PROFILES
 from simsets_core.hypertension.regimens import REGIMENS, Regimen
-from simsets_core.ui.controls import IN_LINK, chosen_evidence
+from simsets_core.ui.controls import chosen_evidence
 from simsets_core.ui.layout import MissingInput
+from simsets_core.ui.session import IN_LINK
 
 OWN = "own"
 _TITLES = {name: profile.title for name, profile in PROFILES.items()} | {OWN: "My own patient"}

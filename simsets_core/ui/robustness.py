@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 
 from simsets_core.charts.cells import patient_grid
 from simsets_core.charts.sets import share_heatmap
@@ -11,10 +10,11 @@ from simsets_core.hypertension.analysis import PatientSets
 from simsets_core.hypertension.robustness import SCENARIOS, robustness
 from simsets_core.mdp.sets import CONTROL, NOT_ALLOWED
 from simsets_core.ui.drawing import draw
+from simsets_core.ui.html import show_html, tag
 from simsets_core.ui.session import remembered
 
 
-def show_robustness(result: PatientSets) -> None:
+def show_robustness(result: PatientSets, introduction: str) -> None:
     table = remembered("robustness", (result.model.patient, result.settings), lambda: robustness(result))
     held, allowed = table[list(SCENARIOS)].to_numpy(), table["allowed"].to_numpy()
     counts = held.sum(axis=1)
@@ -26,9 +26,10 @@ def show_robustness(result: PatientSets) -> None:
         "In the set with": [", ".join(names[row]) or "none" for row in held],
         "Not with": [", ".join(names[~row]) or "none" for row in held],
     }
-    st.caption(
+    reading = (
         f"In how many of {len(SCENARIOS)} scenarios each regimen is in the set. One at a time, they halve and double the "
         "dislike of medication, the drugs' effect and the baseline risk; the guideline's plan stays fixed. "
         "★ guideline's choice, ● in the set now, × not allowed."
     )
+    show_html(introduction, tag("small", reading))
     draw(share_heatmap, pd.DataFrame(cells), key="heatmap robustness")

@@ -14,6 +14,7 @@ from simsets_core.mdp.comparisons import REFERENCE_BATCHES, first_comparison, ha
 from simsets_core.mdp.sets import CONTROL, NOT_ALLOWED
 from simsets_core.mdp.simulation import Run
 from simsets_core.ui.drawing import draw
+from simsets_core.ui.html import show_html, tag
 
 _MOST_EPOCHS = 30
 _MOST_ACTIONS = 30
@@ -88,7 +89,6 @@ def show_details(
         _show_intervals(cells, clicked or int(min(compared, default=1)), run, terms)
     if run:
         curve = marked_curve(half_width_curve(run, state, alpha=alpha), run.batches, terms.scale)
-        st.markdown("**How sharp is the comparison?**")
         show_convergence(curve, f"in {terms.epoch} {(first_comparison(run.mdp, state) or 0) + 1}", terms)
 
 
@@ -98,20 +98,23 @@ def _show_intervals(cells: pd.DataFrame, epoch: int, run: Run | None, terms: Ter
         lines = "how high each could be" if run.optimised else "simultaneous intervals"
         reading = f"Dots are estimates, lines are {lines}, and orange bars are exact. One that reaches 0 is in the set."
     control = "the best found" if run and run.optimised else terms.control
-    st.markdown(f"**Differences in {terms.epoch} {epoch}**")
+    show_html(tag("b", f"Differences in {terms.epoch} {epoch}"), tag("small", reading))
     draw(intervals, cells[cells["epoch"] == epoch], key="intervals", title=f"{terms.value} against {control}")
-    st.caption(reading)
 
 
-def show_convergence(curve: pd.DataFrame, where: str, terms: Terms) -> None:
+def show_convergence(
+    curve: pd.DataFrame, where: str, terms: Terms, heading: str = "How sharp is the comparison?"
+) -> None:
     """`curve` is from `marked_curve`."""
-    title = f"Largest half-width, {terms.unit}"
-    draw(convergence, curve, key="convergence", alt="Half-width against the number of batches", title=title)
     dashed = (
         f"; the dashed line is the value at {REFERENCE_BATCHES}"
-        * (curve["batches"].iloc[-1] >= REFERENCE_BATCHES).item()
+        if curve["batches"].iloc[-1] >= REFERENCE_BATCHES
+        else ""
     )
-    st.caption(
+    reading = (
         f"The smallest difference that can be told apart {where} (the half-width) falls as batches are added. "
         f"The dot is your B{dashed}."
     )
+    show_html(tag("b", heading), tag("small", reading))
+    title = f"Largest half-width, {terms.unit}"
+    draw(convergence, curve, key="convergence", alt="Half-width against the number of batches", title=title)

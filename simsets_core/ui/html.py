@@ -1,0 +1,42 @@
+"""Text, legends and small tables as HTML, with every word escaped.
+
+The browser's time goes by the number of Streamlit elements, and Markdown and st.dataframe are the slow ones.
+Pages that must repaint at once join their text into few HTML elements.
+"""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import streamlit as st
+
+from simsets_core.charts.theme import Look
+
+
+def show_html(*parts: str) -> None:
+    st.html(f'<div class="prose">{"".join(parts)}</div>')
+
+
+def tag(name: str, text: object) -> str:
+    return f"<{name}>{escape(str(text), quote=False)}</{name}>" if text != "" else ""
+
+
+def labelled(heading: str, text: str) -> str:
+    return f"<p>{tag('b', heading)} {escape(text, quote=False)}</p>"
+
+
+def key_html(entries: Iterable[tuple[Look, str]]) -> str:
+    """A legend that wraps on a narrow screen, as a chart's own cannot."""
+    items = "".join(
+        f'<span><b style="background:{look.fill};color:{look.ink}">{look.sign}</b>{escape(words)}</span>'
+        for look, words in entries
+    )
+    return f'<div class="key">{items}</div>'
+
+
+def table_html(rows: Sequence[Sequence[object]]) -> str:
+    """The first row is the header."""
+    head, *body = ([escape(str(cell)) for cell in row] for row in rows)
+    lines = "".join(
+        f'<tr><th scope="row">{first}</th><td>{"</td><td>".join(rest)}</td></tr>' for first, *rest in body
+    )
+    return f'<div class="table"><table><thead><tr><th>{"</th><th>".join(head)}</th></tr></thead>{lines}</table></div>'
