@@ -52,17 +52,19 @@ def cloud_sets(clouds: Sequence[ArrayLike], rule: str = "pareto", thresholds: Ar
     points = _finite("clouds, joined,", np.concatenate(filled))
     owners = np.repeat(np.arange(len(sizes)), sizes)
     slack, margin = _allowances(rule, thresholds, points.shape[1])
-    if points.shape[1] == 2 and rule != "convex":
-        beaten = _dominated_across_owners(points, owners, slack, margin)
-    else:
+    two_outcomes = points.shape[1] == 2
+    beaten = (
+        _dominated_across_owners(points, owners, slack, margin)
+        if two_outcomes
+        else np.zeros(len(points), bool)
+    )
+    if rule == "convex" or not two_outcomes:
         fronts = [cloud[pareto_front(cloud)] for cloud in filled]
-        beaten = np.concatenate(
-            [
-                dominated(
-                    cloud, np.concatenate([cloud[:0], *fronts[:at], *fronts[at + 1 :]]), rule, thresholds
-                )
-                for at, cloud in enumerate(filled)
-            ]
+        # What the sweep leaves to the convex rule depends on the corners of the hulls alone.
+        fronts = [front[convex.hull(front)] for front in fronts] if two_outcomes else fronts
+        rivals = (np.concatenate([points[:0], *fronts[:at], *fronts[at + 1 :]]) for at in range(len(filled)))
+        beaten |= np.concatenate(
+            [dominated(*pair, rule, thresholds) for pair in zip(filled, rivals, strict=True)]
         )
     clear = np.split(~beaten, np.cumsum(sizes)[:-1])
     some = np.array([flags.any() for flags in clear])

@@ -1,0 +1,189 @@
+"""What fitted-Q finds: sets and clouds at any state, and the trial's own patients as tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from simsets_core.mdp import checks
+from simsets_core.mdp.checks import Flags, Floats
+from simsets_core.multiobjective.arm import Arm
+from simsets_core.multiobjective.fits import Fits
+from simsets_core.multiobjective.policies import Policies, compatible_count
+from simsets_core.multiobjective.trial import Trial
+from simsets_core.multiobjective.verdicts import Verdicts, judge
+from simsets_core.multiobjective.weightings import WeightedFit, every_weighting
+
+
+@dataclass(frozen=True, eq=False)
+class TrialSets:
+    """warned: [n, K], the survivors of strong practical screening that the plain form would remove.
+
+    bounds: [2, n, K, D], each outcome's least and greatest expected value over the future policies, in
+    its own units. If the policies were sampled, these are outer bounds.
+    """
+
+    some: Verdicts
+    every: Verdicts
+    warned: Flags
+    bounds: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class FittedArm:
+    """States are [n, terms], in the order of `arm.terms`."""
+
+    arm: Arm
+    fits: Fits
+    sample: Floats
+    rule: str
+    thresholds: Floats
+    signs: Floats
+
+    def sets_at(
+        self, states: ArrayLike, progress: Callable[[float], object] = lambda done: None
+    ) -> TrialSets:
+        design = self._design(states)
+        bounds = self.fits.bounds(design)
+        rules = [self.rule, "practical"] if self.rule == "strong" and self.thresholds.any() else [self.rule]
+
+        def under(rule: str) -> tuple[Verdicts, Verdicts]:
+            def report(done: float) -> None:
+                progress((rules.index(rule) + done) / len(rules))
+
+            return judge(design, bounds, self.fits, self.sample, rule, self.thresholds, report)
+
+        verdicts = list(map(under, rules))
+        some, every = verdicts[0]
+        return TrialSets(
+            some, every, some.members & ~verdicts[-1][0].members, np.sort(bounds * self.signs, axis=0)
+        )
+
+    def clouds_at(self, state: ArrayLike) -> Floats:
+        """One state's expected outcomes in their own units, [K, fits, D]: under all the fits, or the sample."""
+        return (self._design([state])[0] @ self.sample).transpose(1, 0, 2) * self.signs  # type: ignore[list-item]
+
+    def _design(self, states: ArrayLike) -> Floats:
+        array = checks.float_array("states", states)
+        if array.ndim != 2 or array.shape[1] != len(self.arm.terms) or not np.isfinite(array).all():
+            raise ValueError(
+                f"states must be [n, {len(self.arm.terms)}] finite numbers, for {self.arm.terms}."
+            )
+        return self.arm.design(array)
+
+
+@dataclass(frozen=True, eq=False)
+class ArmResult:
+    """The sets of the arm's own patients and, after the first stage, the policies within those sets."""
+
+    fitted: FittedArm
+    sets: TrialSets
+    policies: Policies | None
+
+    @property
+    def arm(self) -> Arm:
+        return self.fitted.arm
+
+    @property
+    def compatible_policies(self) -> int:
+        return compatible_count(self.sets.some.members)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrialResult:
+    trial: Trial
+    rule: str
+    budget: int
+    stages: list[list[ArmResult]]
+
+    def __repr__(self) -> str:
+        return self.summary().to_string(index=False)
+
+    @property
+    def arms(self) -> list[ArmResult]:
+        return [result for stage in self.stages for result in stage]
+
+    @property
+    def exact(self) -> bool:
+        """Whether every feature-consistent policy was listed, so that nothing is undetermined."""
+        return all(result.fitted.fits.complete for result in self.arms)
+
+    @cached_property
+    def weighted(self) -> list[WeightedFit]:
+        """For two outcomes: each of `arms`, fitted for every weighting."""
+        return [fit for stage in every_weighting(self.trial) for fit in stage]
+
+    def summary(self) -> pd.DataFrame:
+        """For each action, how many patients have it in their set for certain, out of it, or neither."""
+        rows = [
+            {"stage": result.arm.stage + 1, "arm": result.arm.name, "action": action}
+            | {status: int((column == status).sum()) for status in ("in", "out", "undetermined")}
+            | {"in_every_set": int((every == "in").sum()), "warned": int(warned.sum())}
+            for result in self.arms
+            for action, column, every, warned in zip(
+                result.arm.actions,
+                result.sets.some.status.T,
+                result.sets.every.status.T,
+                result.sets.warned.T,
+                strict=True,
+            )
+        ]
+        return pd.DataFrame(rows)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each patient, stage and action."""
+        frames = []
+        for result in self.arms:
+            sets = result.sets
+            patient, action = np.indices(sets.warned.shape).reshape(2, -1)
+            columns = {
+                "received": result.arm.received[patient] == action,
+                "status": sets.some.status,
+                "in_set": sets.some.members,
+                "every_status": sets.every.status,
+                "in_every_set": sets.every.members,
+                "warned": sets.warned,
+            }
+            for at, outcome in enumerate(self.trial.outcomes):
+                columns[f"{outcome}_low"], columns[f"{outcome}_high"] = sets.bounds[..., at]
+            flat = {name: values.ravel() for name, values in columns.items()}
+            frames.append(pd.DataFrame(self._who(result.arm, patient, action) | flat))
+        return _by_patient(frames)
+
+    def weightings(self) -> pd.DataFrame:
+        """A row for each range of δ, the second outcome's weight, over which one action is a patient's best."""
+        frames = []
+        for fit in self.weighted:
+            ranges = fit.ranges(fit.arm.states)
+            who = self._who(fit.arm, ranges["state"].to_numpy(), ranges["action"].to_numpy())
+            frames.append(pd.DataFrame(who | {"weight_from": ranges["start"], "weight_to": ranges["end"]}))
+        return _by_patient(frames)
+
+    def coefficients(self) -> pd.DataFrame:
+        """Each coefficient's least and greatest value over the fits in hand, in the outcome's own units."""
+        rows = []
+        for result in self.arms:
+            shares = [share.coefficients * self.trial.signs for share in result.fitted.fits.shares]
+            low, high = np.sum([(share.min(axis=0), share.max(axis=0)) for share in shares], axis=0)
+            rows += [
+                (result.arm.stage + 1, result.arm.name, outcome, term, low[row, column], high[row, column])
+                for column, outcome in enumerate(self.trial.outcomes)
+                for row, term in enumerate(result.arm.coefficient_names)
+            ]
+        return pd.DataFrame(rows, columns=["stage", "arm", "outcome", "term", "low", "high"])
+
+    def _who(self, arm: Arm, patient: np.ndarray, action: np.ndarray) -> dict[str, object]:
+        return {
+            "id": np.array(self.trial.ids, object)[arm.patients[patient]],
+            "row": self.trial.rows[arm.patients[patient]],
+            "stage": arm.stage + 1,
+            "arm": arm.name,
+            "action": np.array(arm.actions, object)[action],
+        }
+
+
+def _by_patient(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(frames).sort_values("row", kind="stable", ignore_index=True)
