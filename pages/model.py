@@ -30,7 +30,8 @@ else:
         show_key(key(kind["kind"], "Policy's choice", ""))
         epoch = show_heatmap(cells, MODEL_TERMS)
         st.caption(
-            "Click an epoch for its intervals. Each cell changes one epoch's action only, with the starred policy followed afterwards."
+            "Click an epoch for its intervals. Each cell changes one epoch's action only, "
+            "with the starred policy followed afterwards."
             + " α holds for each epoch and state separately, and a set's width is simulation noise."
             * bool(run)
         )

@@ -23,7 +23,8 @@ with left:
     editor = st.container()
     result = patient_sets(consultation.patient, replace(consultation.settings, **kind_controls()))
     st.caption(
-        f"{wording.kind_explained(result.settings)} {wording.resolution(result)} {wording.how_to_read(result.settings)} {wording.MODEL_BIAS}"
+        f"{wording.kind_explained(result.settings)} {wording.resolution(result)} "
+        f"{wording.how_to_read(result.settings)} {wording.MODEL_BIAS}"
     )
 
 with top:

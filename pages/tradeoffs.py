@@ -7,6 +7,7 @@ import streamlit as st
 from simsets_core.charts.tradeoffs import preference_chart, preference_strips
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.plans import describe
+from simsets_core.hypertension.regimens import DRUGS, FIRST_LINE_CLASSES
 from simsets_core.hypertension.tradeoffs import BURDEN_UNITS, guideline_verdict
 from simsets_core.ui.consultation import consultation_sidebar, show_patient
 from simsets_core.ui.drawing import draw
@@ -41,15 +42,19 @@ with left:
 unit, plan = BURDEN_UNITS[front.measure], front.plans[chosen]
 st.markdown(
     f"**{'The plan you clicked' if clicked else 'The best plan at this preference'}** gains "
-    f"{wording.amount(front.healthy_days[chosen])} healthy days over no treatment, for {front.burden[chosen]:.1f} {unit}: "
-    f"{describe(plan)}."
+    f"{wording.amount(front.healthy_days[chosen])} healthy days over no treatment, "
+    f"for {front.burden[chosen]:.1f} {unit}: "
+    f"{describe(plan)}." + f" :orange[{wording.SECOND_LINE}]" * bool(DRUGS[plan].max() > FIRST_LINE_CLASSES)
 )
 if st.button("Open it on the Plan page", type="primary", on_click=set_plan, args=(plan,)):
     st.switch_page(Path(__file__).with_name("plan.py"))
 st.caption(
-    f"The front is exact, and holds {len(front.plans):,} plans; a spread of them is drawn. A dose-year is one standard dose "
-    "for a year, and a drug-year one drug at any dose; both are discounted like healthy days, which here have nothing taken "
-    f"off for the dislike of medication. On the right, S is a standard and H a half dose. {wording.MODEL_BIAS}"
+    f"The front is exact, and holds {len(front.plans):,} plans; a spread of them is drawn. "
+    "A dose-year is one standard dose "
+    "for a year, and a drug-year one drug at any dose; both are discounted like healthy days, "
+    "which here have nothing taken "
+    "off for the dislike of medication. In the strips, S is a standard and H a half dose; by dose, "
+    f"half doses win, as one has most of a standard dose's effect. {wording.MODEL_BIAS}"
 )
 
 st.subheader("Regimens that no other beats on both counts", anchor=False)

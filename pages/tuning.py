@@ -25,8 +25,15 @@ if st.sidebar.radio("Tune for", (PATIENT, MODEL), horizontal=True, key="subject"
     show_changes(model.assumptions, settings.evidence)
     if first_comparison(model.mdp, HEALTHY) is None:
         raise MissingInput(f"There is nothing to tune. {wording.years_without_choice(model)}")
-    size = {"batches": settings.batches, "batch_size": settings.batch_size or model.batch_size}
-    study = Study(model.mdp, model.guideline, HEALTHY, alpha=settings.alpha, seed=settings.seed, **size)
+    study = Study(
+        model.mdp,
+        model.guideline,
+        HEALTHY,
+        alpha=settings.alpha,
+        batches=settings.batches,
+        batch_size=settings.batch_size or model.batch_size,
+        seed=settings.seed,
+    )
     subject = Subject(
         (model.patient, settings.evidence, model.assumptions), study, PATIENT_TERMS, patient_grid(model)
     )

@@ -56,7 +56,13 @@ def grid(columns: Iterable[object], rows: Iterable[object], order: Iterable[int]
     headings, names = np.array(list(map(str, columns)), object), np.array(list(map(str, rows)), object)
     t, a = np.indices((headings.size, names.size), np.int32).reshape(2, -1)
     rank = a if order is None else np.argsort(list(order)).astype(np.int32)[a]
-    return {"epoch": t + 1, "heading": headings[t], "action": names[a], "rank": rank}
+    return {
+        "cell": np.arange(t.size, dtype=np.int32),
+        "epoch": t + 1,
+        "heading": headings[t],
+        "action": names[a],
+        "rank": rank,
+    }
 
 
 def patient_grid(model: Model) -> Columns:

@@ -30,7 +30,7 @@ def convergence(curve: pd.DataFrame, *, title: str = "Largest half-width") -> al
     base = alt.Chart().encode(x, y, tooltip=tooltip)
     chosen = base.transform_filter("datum.chosen")
     return alt.LayerChart(
-        curve,
+        data=curve,
         layer=[
             alt.Chart()
             .transform_filter(alt.datum.batches == REFERENCE_BATCHES)
@@ -98,6 +98,6 @@ def lines(
             .mark_line(color=REFERENCE, strokeDash=[4, 4], strokeWidth=1.5)
             .encode(across, y=f"{reference}:Q"),
         )
-    return alt.LayerChart(table, layer=layers, height=HEIGHT).resolve_legend(
+    return alt.LayerChart(data=table, layer=layers, height=HEIGHT).resolve_legend(
         color="independent", strokeDash="independent"
     )

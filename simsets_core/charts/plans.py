@@ -54,7 +54,7 @@ def people(table: pd.DataFrame) -> alt.LayerChart:
         .mark_text(align="left", dx=-4, dy=-34, lineBreak="|", fontSize=13, fontWeight=600, color=REFERENCE)
         .encode(x, y, text="caption:N")
     )
-    return alt.LayerChart(table, layer=[figures, captions], height=200)
+    return alt.LayerChart(data=table, layer=[figures, captions], height=200)
 
 
 def pressure_paths(table: pd.DataFrame) -> alt.LayerChart:
@@ -91,5 +91,5 @@ def pressure_paths(table: pd.DataFrame) -> alt.LayerChart:
     )
     labels = goals.mark_text(color=REFERENCE, align="left", dx=3, x="width").encode(text="label:N")
     return alt.LayerChart(
-        table, layer=[goals.mark_rule(color=REFERENCE, strokeDash=[1, 3]), labels, paths], height=250
+        data=table, layer=[goals.mark_rule(color=REFERENCE, strokeDash=[1, 3]), labels, paths], height=250
     )

@@ -76,13 +76,15 @@ def _grid(
         ticks=False,
         domain=False,
     )
-    bands = {"paddingInner": 0.06}
+    bands: dict[str, Any] = {"paddingInner": 0.06}
     base = alt.Chart().encode(
         alt.X(
             "heading:N", sort=alt.EncodingSortField("epoch", op="min"), title=across, axis=axis, scale=bands
         ),
         (_ROWS if row_labels else _ROWS.axis(None)).scale(**bands),
         tooltip=tooltips(cells),
+        # With a key, new data restyles the cells that are there, which is much quicker than making them anew.
+        key="cell:N",
     )
     boxes = base.mark_rect(aria=False, cursor="pointer" if clickable else "default").encode(fill=fill)
     signs = base.mark_text(aria=False, fontSize=11).encode(text="sign:N", color=ink)
@@ -93,7 +95,7 @@ def _grid(
     if "planned" in cells:
         outline = base.mark_rect(fill=None, stroke=OUTLINE, strokeWidth=3, cornerRadius=2, aria=False)
         layers.append(outline.transform_filter("datum.planned"))
-    return alt.LayerChart(cells, layer=layers, height=alt.Step(ROW_HEIGHT))
+    return alt.LayerChart(data=cells, layer=layers, height=alt.Step(ROW_HEIGHT))
 
 
 def intervals(cells: pd.DataFrame, *, title: str = "Healthy days against the guideline") -> alt.LayerChart:
@@ -101,7 +103,7 @@ def intervals(cells: pd.DataFrame, *, title: str = "Healthy days against the gui
     ink = alt.Color("status:N", scale=_by_status(**{CONTROL: SUBJECT, IN_SET: SUBJECT}), legend=None)
     base = alt.Chart().encode(_ROWS, tooltip=tooltips(cells))
     return alt.LayerChart(
-        cells,
+        data=cells,
         layer=[
             alt.Chart().mark_rule(color=REFERENCE, aria=False).encode(x=alt.datum(0)),
             base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", title=title), x2="high:Q", color=ink),

@@ -81,7 +81,7 @@ def front_chart(points: pd.DataFrame, *, unit: str = "dose-years") -> alt.LayerC
     )
     clickable = dots.add_params(alt.selection_point(CLICKED, fields=["point"], toggle=False))
     return alt.LayerChart(
-        points, layer=[on_front.mark_line(color=SUBJECT, strokeWidth=1), clickable, marks], height=340
+        data=points, layer=[on_front.mark_line(color=SUBJECT, strokeWidth=1), clickable, marks], height=340
     )
 
 
@@ -127,7 +127,7 @@ def preference_chart(strips: pd.DataFrame) -> alt.LayerChart:
         .encode(x="at:Q")
     )
     return alt.LayerChart(
-        strips,
+        data=strips,
         layer=[
             base.mark_rect(stroke=REFERENCE, strokeWidth=0.4, aria=False).encode(
                 alt.X("low:Q", scale=scale, axis=axis), shade, x2="high:Q"

@@ -55,7 +55,8 @@ def command(
         print_paragraphs(
             f"{wording.headline(model)}.",
             guideline_verdict(front),
-            f"Best for someone who would give up {dislike_days:.3g} healthy days to avoid ten years on a tablet: {best}.",
+            f"Best for someone who would give up {dislike_days:.3g} healthy days to avoid ten years "
+            f"on a tablet: {best}.",
             wording.MODEL_BIAS,
             wording.DISCLAIMER,
         )

@@ -129,10 +129,10 @@ def find_sets(patient: Patient, settings: Settings = DEFAULTS, *, curve_batches:
 
 
 def bar_reason(model: Model, bar: int) -> str:
-    assumptions = model.assumptions
+    highest = model.assumptions.highest_sbp, model.assumptions.highest_dbp
     return {
         Bar.NONE: "",
         Bar.NO_DRUG_NEEDED: f"BP is under {GOAL[0]}/{GOAL[1]} without drugs",
         Bar.TOO_LOW: "would take BP under {:g} systolic or {:g} diastolic".format(*model.lowest),
-        Bar.TOO_HIGH: f"would leave BP over {assumptions.highest_sbp:g} systolic or {assumptions.highest_dbp:g} diastolic",
+        Bar.TOO_HIGH: "would leave BP over {:g} systolic or {:g} diastolic".format(*highest),
     }[Bar(bar)]

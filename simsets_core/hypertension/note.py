@@ -13,7 +13,7 @@ from simsets_core.hypertension.plans import (
     describe,
     years_in_words,
 )
-from simsets_core.hypertension.regimens import MAX_DRUGS
+from simsets_core.hypertension.regimens import FIRST_LINE_CLASSES, MAX_DRUGS
 
 
 def plan_effect(review: PlanReview) -> str:
@@ -35,6 +35,7 @@ def plan_cautions(review: PlanReview) -> list[str]:
     } | {
         "Outside the set": years.allowed & ~years.in_set,
         f"Misses the goal of {wording.GOAL_BP}": years.misses_goal,
+        "Needs a second-line drug (a fourth or fifth)": years.standard + years.half > FIRST_LINE_CLASSES,
         "Under a lower BP limit": years.breaks_lower_limit & years.allowed,
     }
     return [

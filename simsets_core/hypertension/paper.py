@@ -31,7 +31,8 @@ def claims(results: dict[str, PatientSets], curve: pd.DataFrame) -> list[tuple[s
     found = [
         (
             "Elevated BP: no drugs, and sets of 2 to 5 regimens.",
-            f"Sets of {size['elevated'].min()} to {size['elevated'].max()}. The profile was chosen to fit, and the lower BP limit sets the size.",
+            f"Sets of {size['elevated'].min()} to {size['elevated'].max()}. "
+            "The profile was chosen to fit, and the lower BP limit sets the size.",
             (size["elevated"].min(), size["elevated"].max()) == (2, 5)
             and not results["elevated"].guideline.any(),
         ),
@@ -42,7 +43,8 @@ def claims(results: dict[str, PatientSets], curve: pd.DataFrame) -> list[tuple[s
         ),
         (
             "Stage 1 is treated from year 8, as the risk passes 10%.",
-            f"From {years_in_words([start + 1])}, but for {stage1.guideline_years[start].started_for} BP: the risk is {risk:.1%}.",
+            f"From {years_in_words([start + 1])}, "
+            f"but for {stage1.guideline_years[start].started_for} BP: the risk is {risk:.1%}.",
             risk >= stage1.evidence.threshold,
         ),
         (

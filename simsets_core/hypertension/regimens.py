@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 MAX_DRUGS = 5
+FIRST_LINE_CLASSES = 3
 
 
 class Regimen(NamedTuple):

@@ -131,7 +131,8 @@ def plan_front(model: Model, measure: str = "dose", *, allowed_only: bool = True
     """
     checks.one_of("measure", measure, BURDENS)
     usable = model.mdp.allowed[:, HEALTHY] | (not allowed_only)
-    futures, choices = [np.array([[0, model.mdp.terminal[HEALTHY]]])], []
+    futures = [np.array([[0, model.mdp.terminal[HEALTHY]]])]
+    choices: list[tuple[Ints, Ints]] = []
     for t in reversed(range(YEARS)):
         actions = np.flatnonzero(usable[t])
         points = _clouds(model, measure, t, actions, futures[0]).reshape(-1, 2)

@@ -29,6 +29,7 @@ DOSES = (
     "classes combine (ACE inhibitor or ARB, calcium-channel blocker, thiazide), so a fourth or fifth drug is "
     "second-line."
 )
+SECOND_LINE = "A fourth or fifth drug is second-line, and this model leaves out most drug harms."
 HEALTHY_DAYS = (
     "Healthy days are the expected days of life before a heart attack, stroke or death, with later years "
     "discounted and the dislike of medication taken off."
@@ -79,7 +80,10 @@ def risk_factors(patient: Patient, evidence: Evidence, units: str = "mg/dL") -> 
 
 def urgent_care(sbp: float, dbp: float) -> str:
     if sbp > _URGENT_ABOVE[0] or dbp > _URGENT_ABOVE[1]:
-        return f"BP over {_URGENT_ABOVE[0]} systolic or {_URGENT_ABOVE[1]} diastolic needs prompt clinical care. Do not wait on this model."
+        return (
+            f"BP over {_URGENT_ABOVE[0]} systolic or {_URGENT_ABOVE[1]} diastolic needs prompt "
+            "clinical care. Do not wait on this model."
+        )
     return ""
 
 
@@ -154,7 +158,8 @@ def kind_explained(settings: Settings) -> str:
     return {
         SIMILAR: "Regimens that the simulation cannot tell from the guideline's choice.",
         NEAR_OPTIMAL: "Regimens that the simulation cannot show to be lower than the best one in this model.",
-        BUDGET: f"Any plan inside these sets loses at most {settings.budget_days:g} healthy days against the guideline.",
+        BUDGET: f"Any plan inside these sets loses at most {settings.budget_days:g} healthy days "
+        "against the guideline.",
     }[settings.kind]
 
 
@@ -212,7 +217,10 @@ def years_without_choice(model: Model) -> str:
     years = np.flatnonzero(model.mdp.allowed[:, HEALTHY].sum(axis=1) == 1)
     if not years.size:
         return ""
-    return f"In {years_in_words(years + 1)} only the guideline's choice is allowed: {_why_no_choice(model, list(years))}."
+    return (
+        f"In {years_in_words(years + 1)} only the guideline's choice is allowed: "
+        f"{_why_no_choice(model, list(years))}."
+    )
 
 
 def _why_no_choice(model: Model, years: list[int]) -> str:
@@ -278,7 +286,10 @@ def how_to_repeat(result: PatientSets) -> str:
     settings = result.settings
     method = f"budget {settings.budget_days:g} days"
     if result.run:
-        method = f"{settings.kind} sets, α {settings.alpha:g}, B {settings.batches}, K {result.batch_size}, {settings.quantile} quantile"
+        method = (
+            f"{settings.kind} sets, α {settings.alpha:g}, B {settings.batches}, "
+            f"K {result.batch_size}, {settings.quantile} quantile"
+        )
     return (
         f"SimSets {simsets_core.__version__}, {settings.evidence} evidence, {method}, seed {settings.seed}."
     )

@@ -70,7 +70,7 @@ def float_array(name: str, values: Any) -> Floats:
         raise ValueError(f"{name} must be a dense, rectangular array of numbers.") from error
 
 
-def first_index(flags: Flags) -> list[int]:
+def first_index(flags: Flags | np.bool_) -> list[int]:
     return [int(index) for index in np.unravel_index(flags.argmax(), flags.shape)]
 
 

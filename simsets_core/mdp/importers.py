@@ -21,7 +21,7 @@ def from_mdptoolbox(transitions: Any, rewards: Any, horizon: int, **options: Any
         raise ValueError("transitions is empty; give a matrix for each action.")
     n_states, n_actions = matrices[0].shape[0], len(matrices)
     rewards = rewards.toarray() if hasattr(rewards, "toarray") else rewards
-    by_transition = np.iterable(rewards) and any(np.ndim(part) == 2 for part in rewards[:1])
+    by_transition = np.iterable(rewards) and np.ndim(next(iter(rewards), 0)) == 2
     if not by_transition:
         table = checks.float_array("rewards", rewards)
         checks.check_shape("rewards", table, S=(n_states,), SA=(n_states, n_actions))

@@ -128,5 +128,5 @@ def _blocks(outcomes: Outcomes, allowed: np.ndarray) -> list[list[Block]]:
         bounds = np.searchsorted(stage[alike], np.arange(len(allowed) + 1)).tolist()
         for of_stage, (low, high) in zip(blocks, pairwise(bounds), strict=True):
             for at in range(low, high, step):
-                of_stage.append(Block(*(array[at : min(at + step, high)] for array in padded)))
+                of_stage.append(Block._make(array[at : min(at + step, high)] for array in padded))
     return blocks

@@ -1,7 +1,9 @@
 """The answer: which actions are in each set, and by how much they differ from the control."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,6 +26,11 @@ CONTROL, IN_SET, HIGHER, LOWER, NOT_ALLOWED = STATUSES = (
 
 def minus_control(values: Floats, control: Ints) -> Floats:
     return values - chosen(values, control)[..., None]
+
+
+def _labels(labels: Sequence[Any], at: Ints) -> Any:
+    """A column of labels, of whatever type they have."""
+    return pd.Series(labels).array[at]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,8 +102,8 @@ class ActionSets:
         return pd.DataFrame(
             {
                 "epoch": t + 1,
-                "state": pd.Series(mdp.state_labels).array[s],
-                "action": pd.Series(mdp.action_labels).array[a],
+                "state": _labels(mdp.state_labels, s),
+                "action": _labels(mdp.action_labels, a),
                 **{name: array[t, s, a] for name, array in cells.items()},
                 "status": pd.array(STATUSES, dtype="str")[self.status[t, s, a]],
             }
@@ -109,10 +116,11 @@ class ActionSets:
         return pd.DataFrame(
             {
                 "epoch": t + 1,
-                "state": pd.Series(self.mdp.state_labels).array[s],
-                "control": pd.Series(actions).array[self.control[t, s]],
+                "state": _labels(self.mdp.state_labels, s),
+                "control": _labels(actions, self.control[t, s]),
                 "set": [
-                    ", ".join(str(actions[a]) for a in np.flatnonzero(row)) for row in self.members[t, s]
+                    ", ".join(str(actions[a]) for a in np.flatnonzero(row).tolist())
+                    for row in self.members[t, s]
                 ],
                 "half_width": np.nanmax(self.half_width[t, s], axis=-1),
             }

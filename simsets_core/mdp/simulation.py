@@ -55,7 +55,7 @@ class Run:
         """The estimated value of each action, [T, S, A]; NaN where not allowed."""
         return self.spread_out(self.samples.means(self.batches))
 
-    def spread_out(self, rows: Floats) -> Floats:
+    def spread_out(self, rows: ArrayLike) -> Floats:
         """One number for each allowed action, as [T, S, A]."""
         cells = np.full(self.mdp.shape, np.nan)
         cells[self.mdp.allowed] = rows

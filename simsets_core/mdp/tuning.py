@@ -78,7 +78,7 @@ class Study:
         Columns: quantile, nominal, coverage, its Monte Carlo standard `error`, and the share of epochs with an
         `infinite` width, which count as covered.
         """
-        exact = evaluate_policy(known(self.mdp), self.policy)  # type: ignore[arg-type]
+        exact = evaluate_policy(known(self.mdp), self.policy)
         policy = self.mdp.checked_policy(self.policy, self.mdp.allowed)
         compared = self.mdp.allowed[:, self.state].sum(axis=-1) > 1
         truth, allowance = (
@@ -155,7 +155,8 @@ class Study:
             size = proposal
         if best is None:
             raise ValueError(
-                f"That resolution is out of reach: B = {size[0]:,} and K = {size[1]:,} give one {width / resolution:.3g} times as large."
+                f"That resolution is out of reach: B = {size[0]:,} and K = {size[1]:,} give one "
+                f"{width / resolution:.3g} times as large."
             )
         return best
 

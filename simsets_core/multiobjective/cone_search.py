@@ -69,7 +69,7 @@ def many_action_cells(features: Floats, allowed: Flags) -> Iterator[Floats]:
         # A patient who rules out a part of the cone goes first.
         patient = int(np.where(undecided, choices_left, actions + 1).argmin())
         undecided[patient] = False
-        for action in np.flatnonzero(feasible[patient] & allowed[patients[patient]]):
+        for action in np.flatnonzero(feasible[patient] & allowed[patients[patient]]).tolist():
             part = np.concatenate([rows, wins[patient, action]])
             stack.append((part, patients[undecided], feasible[undecided], witnesses[shown[patient, action]]))
 

@@ -46,11 +46,11 @@ def hull(front: Floats) -> Ints:
     """The corners of the convex hull of a two-outcome front that is sorted by its first outcome."""
     corners = np.arange(len(front))
     while len(corners) > 2:
-        across, up = np.diff(front[corners], axis=0).T
+        across, up = (front[corners[1:]] - front[corners[:-1]]).T
         bulges = up[:-1] * across[1:] > up[1:] * across[:-1]
         if bulges.all():
             break
-        corners = corners[np.r_[True, bulges, True]]
+        corners = corners[np.concatenate(([True], bulges, [True]))]
     return corners
 
 

@@ -13,7 +13,8 @@ better rival dominates no less. Lizotte and Laber, JMLR 17 (2016).
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from itertools import accumulate, pairwise
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +25,7 @@ from simsets_core.multiobjective import convex
 
 Rule = Literal["pareto", "strong", "practical", "convex"]
 RULES: tuple[Rule, ...] = get_args(Rule)
+Clouds = Sequence[ArrayLike] | Floats
 
 _PAIRS_AT_ONCE = 250_000
 
@@ -42,31 +44,31 @@ class CloudSets:
     clear: list[Flags]
 
 
-def cloud_sets(clouds: Sequence[ArrayLike], rule: str = "pareto", thresholds: ArrayLike = 0) -> CloudSets:
-    """The sets, from each action's [points, D] outcomes: one point for each future under consideration."""
-    arrays = [checks.float_array(f"clouds[{action}]", cloud) for action, cloud in enumerate(clouds)]
-    filled = [cloud for cloud in arrays if cloud.size]
-    if not filled or any(cloud.ndim != 2 or cloud.shape[1] != filled[0].shape[1] for cloud in filled):
-        raise ValueError("clouds must hold [points, outcomes] arrays with the same outcomes, not all empty.")
-    sizes = [len(cloud) if cloud.size else 0 for cloud in arrays]
-    points = _finite("clouds, joined,", np.concatenate(filled))
-    owners = np.repeat(np.arange(len(sizes)), sizes)
-    slack, margin = _allowances(rule, thresholds, points.shape[1])
-    two_outcomes = points.shape[1] == 2
+def cloud_sets(
+    clouds: Clouds, rule: str = "pareto", thresholds: ArrayLike = 0, *, rivals: Clouds | None = None
+) -> CloudSets:
+    """The sets, from each action's [points, D] outcomes: one point for each future under consideration.
+
+    rivals: other clouds for the actions to have when they are the rival.
+    """
+    own = _pooled("clouds", clouds)
+    other = own if rivals is None else _pooled("rivals", rivals)
+    outcomes = own.points.shape[1]
+    slack, margin = _allowances(rule, thresholds, outcomes)
     beaten = (
-        _dominated_across_owners(points, owners, slack, margin)
-        if two_outcomes
-        else np.zeros(len(points), bool)
+        _dominated_across_owners(own, other, slack, margin)
+        if outcomes == 2
+        else np.zeros(len(own.points), bool)
     )
-    if rule == "convex" or not two_outcomes:
-        fronts = [cloud[pareto_front(cloud)] for cloud in filled]
+    if rule == "convex" or outcomes != 2:
+        fronts = [other.points[span][pareto_front(other.points[span])] for span in other.spans]
         # What the sweep leaves to the convex rule depends on the corners of the hulls alone.
-        fronts = [front[convex.hull(front)] for front in fronts] if two_outcomes else fronts
-        rivals = (np.concatenate([points[:0], *fronts[:at], *fronts[at + 1 :]]) for at in range(len(filled)))
-        beaten |= np.concatenate(
-            [dominated(*pair, rule, thresholds) for pair in zip(filled, rivals, strict=True)]
-        )
-    clear = np.split(~beaten, np.cumsum(sizes)[:-1])
+        fronts = [front[convex.hull(front)] for front in fronts] if outcomes == 2 else fronts
+        for at, span in enumerate(own.spans):
+            others = np.concatenate([own.points[:0], *fronts[:at], *fronts[at + 1 :]])
+            if not beaten[span].all():
+                beaten[span] |= dominated(own.points[span], others, rule, thresholds)
+    clear = [~beaten[span] for span in own.spans]
     some = np.array([flags.any() for flags in clear])
     return CloudSets(some, some & np.array([flags.all() for flags in clear]), clear)
 
@@ -93,7 +95,7 @@ def dominated(points: ArrayLike, rivals: ArrayLike, rule: str = "pareto", thresh
         return np.zeros(len(own), dtype=bool)
     front = others[pareto_front(others)]
     if own.shape[1] == 2:
-        best = np.r_[front[:, 1], -np.inf]
+        best = np.append(front[:, 1], -np.inf)
         beaten = _sweep(own[:, 0], own[:, 1], front[:, 0], best.take, slack, margin)
         return beaten | convex.under_hull(own, front) if rule == "convex" else beaten
     blocks = np.array_split(own, 1 + len(own) * len(front) // _PAIRS_AT_ONCE)
@@ -117,9 +119,9 @@ def pareto_front(points: Floats) -> Ints:
     if points.shape[1] == 2 and len(points):
         order = np.argsort(-points[:, 0])
         second = points[order, 1]
-        records = order[np.r_[True, second[1:] > np.maximum.accumulate(second)[:-1]]]
+        records = order[np.append(True, second[1:] > np.maximum.accumulate(second)[:-1])]
         first = points[records, 0]
-        return records[np.r_[first[:-1] > first[1:], True]][::-1]
+        return records[np.append(first[:-1] > first[1:], True)][::-1]
     left, front = np.lexsort(-points.T), []
     while len(left):
         front.append(left[0])
@@ -127,24 +129,45 @@ def pareto_front(points: Floats) -> Ints:
     return np.array(front, dtype=np.intp)
 
 
-def _dominated_across_owners(points: Floats, owners: Ints, slack: Floats, margin: Floats) -> Flags:
+class _Pool(NamedTuple):
+    points: Floats
+    owners: Ints
+    spans: list[slice]
+
+
+def _pooled(name: str, clouds: Clouds) -> _Pool:
+    arrays = [checks.float_array(f"{name}[{action}]", cloud) for action, cloud in enumerate(clouds)]
+    filled = [cloud for cloud in arrays if cloud.size]
+    if not filled or any(cloud.ndim != 2 or cloud.shape[1] != filled[0].shape[1] for cloud in filled):
+        raise ValueError(f"{name} must hold [points, outcomes] arrays with the same outcomes, not all empty.")
+    sizes = [len(cloud) if cloud.size else 0 for cloud in arrays]
+    spans = [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
+    return _Pool(
+        _finite(f"{name}, joined,", np.concatenate(filled)), np.arange(len(sizes)).repeat(sizes), spans
+    )
+
+
+def _dominated_across_owners(own: _Pool, rivals: _Pool, slack: Floats, margin: Floats) -> Flags:
     """One sort for all actions: keep the best second outcome so far, and the best of any other owner."""
-    order = np.argsort(points[:, 0])[::-1]
-    first, second, owner = points[:, 0][order], points[:, 1][order], owners[order]
+    rising = rivals.points[:, 0].argsort()
+    second, owner = rivals.points[:, 1][rising[::-1]], rivals.owners[rising[::-1]]
     best = np.maximum.accumulate(second)
-    leader = owner[np.maximum.accumulate(np.where(second == best, np.arange(len(best)), 0))]
+    leader = owner[np.maximum.accumulate((second == best) * np.arange(len(best)))]
     overtaken = np.where(owner != leader, second, -np.inf)
     changes = np.flatnonzero(leader[1:] != leader[:-1])
     overtaken[changes + 1] = best[changes]
     runner_up = np.maximum.accumulate(overtaken)
     best, runner_up = (np.append(values[::-1], -np.inf) for values in (best, runner_up))
-    leader, owner, first = np.append(leader[::-1], -1), owner[::-1], first[::-1].copy()
+    # Searches in order are several times as fast.
+    order = rising if own is rivals else own.points[:, 0].argsort()
+    leader, asking = np.append(leader[::-1], -1), own.owners[order]
 
     def best_rival(start: Ints) -> Floats:
-        return np.where(leader[start] == owner, runner_up[start], best[start])
+        return np.where(leader[start] == asking, runner_up[start], best[start])
 
-    beaten = np.empty(len(points), dtype=bool)
-    beaten[order[::-1]] = _sweep(first, second[::-1], first, best_rival, slack, margin)
+    first, second = own.points.T.take(order, axis=1)
+    beaten = np.empty(len(order), dtype=bool)
+    beaten[order] = _sweep(first, second, rivals.points[:, 0][rising], best_rival, slack, margin)
     return beaten
 
 
@@ -168,10 +191,8 @@ def _allowances(rule: str, thresholds: ArrayLike, outcomes: int) -> tuple[Floats
     delta, none = checks.float_array("thresholds", thresholds), np.zeros(outcomes)
     if delta.shape not in ((), (outcomes,)) or not (delta >= 0).all():
         raise ValueError(f"thresholds must be one number of at least 0, or {outcomes}: one for each outcome.")
-    return none + delta if rule == "practical" else none, none + delta if rule in (
-        "strong",
-        "practical",
-    ) else none
+    slack = none + delta if rule == "practical" else none
+    return slack, (none + delta if rule == "strong" else slack)
 
 
 def _finite(name: str, values: ArrayLike) -> Floats:

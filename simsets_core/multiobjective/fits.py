@@ -9,7 +9,8 @@ import numpy as np
 from simsets_core.mdp.checks import Floats, Ints
 from simsets_core.multiobjective.domination import pareto_front
 
-_VALUES_AT_ONCE = 500_000
+_VALUES_AT_ONCE = 100_000
+_FAN = np.linspace(0, 1, 9)
 
 
 def blocks(count: int, width: int) -> list[slice]:
@@ -22,27 +23,27 @@ def blocks(count: int, width: int) -> list[slice]:
 class Share:
     """What one later arm adds to the coefficients under each of its policies: [P, q, D].
 
-    If the policies are only a sample, `regression` [q, m] and `rewards` [2, m, D] hold the arm's columns
-    of H, and each patient's least and greatest reward over the actions in their set.
+    If the policies are only a sample, `regression` [q, m] and `rewards` [m, K, D] hold the arm's columns
+    of H, and each patient's reward for each action: NaN outside their set.
     """
 
     coefficients: Floats
     regression: Floats | None = None
     rewards: Floats | None = None
 
-    def bounds(self, design: Floats) -> Floats:
-        """[rows, q] -> [2, rows, D], below and above what any of the arm's policies adds."""
-        bounds = np.empty((2, len(design), self.coefficients.shape[2]))
+    def bounds(self, design: Floats, directions: Floats) -> Floats:
+        """[rows, q], [D, L] -> [2, rows, L]: along each direction, below and above what any policy adds."""
+        bounds = np.empty((2, len(design), directions.shape[1]))
         if self.regression is None or self.rewards is None:
-            by_outcome = self.coefficients.T.copy()
-            for block in blocks(len(design), len(self.coefficients)):
-                values = design[block] @ by_outcome
-                bounds[:, block] = values.min(axis=2).T, values.max(axis=2).T
+            for at, along in enumerate(np.ascontiguousarray((self.coefficients @ directions).T)):
+                for block in blocks(len(design), len(self.coefficients)):
+                    values = design[block] @ along
+                    bounds[:, block, at] = values.min(axis=1), values.max(axis=1)
             return bounds
-        half_range = np.ptp(self.rewards, axis=0) / 2
-        bounds[:] = design @ (self.regression @ self.rewards.mean(axis=0))
-        varies = half_range.any(axis=1)
-        regression, half_range = self.regression[:, varies], half_range[varies]
+        low, high = (extreme(self.rewards @ directions, axis=1) for extreme in (np.nanmin, np.nanmax))
+        bounds[:] = design @ (self.regression @ (low + high) / 2)
+        varies = (low < high).any(axis=1)
+        regression, half_range = self.regression[:, varies], (high - low)[varies] / 2
         for block in blocks(len(design), len(half_range)):
             # H has negative entries, so the most favourable label may be a patient's worst.
             reach = np.abs(design[block] @ regression) @ half_range
@@ -68,15 +69,35 @@ class Fits:
         """[count, q, D]."""
         return reduce(_all_sums, (share.coefficients for share in self.shares))
 
-    def bounds(self, design: Floats) -> Floats:
-        """[n, K, q] -> [2, n, K, D]: a box around each cloud, which touches it if the fits are complete."""
+    def bounds(self, design: Floats, directions: Floats) -> Floats:
+        """[n, K, q], [D, L] -> [2, n, K, L]: bounds on each cloud, which touch it if the fits are complete."""
         rows = design.reshape(-1, design.shape[2])
-        return np.sum([share.bounds(rows) for share in self.shares], axis=0).reshape(2, *design.shape[:2], -1)
+        bounds = np.sum([share.bounds(rows, directions) for share in self.shares], axis=0)
+        return bounds.reshape(2, *design.shape[:2], directions.shape[1])
+
+    def fences(self, design: Floats, box: Floats, scales: Floats) -> Floats:
+        """[2, n, K, corners, D]: each point of a cloud is above a corner of the first, and below one of the second.
+
+        A cloud of two outcomes is a slanting band, far from the corners of its `box`. Bounds along a fan of
+        weightings make a polygon, and the fence is a staircase around that.
+        """
+        if len(scales) != 2:
+            return box[..., None, :]
+        fan = np.array([1 - _FAN, _FAN]) / scales[:, None]
+        reach = np.concatenate(
+            [box[..., :1] / scales[0], self.bounds(design, fan[:, 1:-1]), box[..., 1:] / scales[1]], -1
+        )
+        neighbours = np.linalg.inv(np.stack([fan.T[:-1], fan.T[1:]], axis=1))
+        vertices = neighbours[..., 0] * reach[..., :-1, None] + neighbours[..., 1] * reach[..., 1:, None]
+        middles = (vertices[..., :-1, :] + vertices[..., 1:, :]) / 2
+        path = np.insert(vertices, np.arange(1, len(neighbours)), middles, axis=-2)
+        steps = np.stack([path[..., :-1, :], path[..., 1:, :]])
+        return np.array([steps[:, 0].min(axis=0), steps[:, 1].max(axis=0)])
 
     def front(self, row: Floats, sign: int) -> Floats:
         """The best points of the cloud at φ = row, or with sign -1 the worst, without forming the cloud."""
-        fronts = (best_of(sign * (row @ share.coefficients)) for share in self.shares)
-        return sign * reduce(lambda first, second: best_of(_all_sums(first, second)), fronts)
+        fronts = (_best_of(sign * (row @ share.coefficients)) for share in self.shares)
+        return sign * reduce(lambda first, second: _best_of(_all_sums(first, second)), fronts)
 
     def sample(self, design: Floats, scales: Floats, size: int, rng: np.random.Generator) -> Floats:
         """Up to `size` fits: all if they are that few. Otherwise most are extreme for some patient and action."""
@@ -97,7 +118,7 @@ class Fits:
         return np.sum([share.coefficients[at] for share, at in zip(self.shares, chosen, strict=True)], axis=0)
 
 
-def best_of(points: Floats) -> Floats:
+def _best_of(points: Floats) -> Floats:
     return points[pareto_front(points)]
 
 

@@ -23,7 +23,7 @@ DEFAULT_BUDGET = 10_000
 MAX_TRIAL_BUDGET = 1_000_000
 _GREEDY_STARTS = 200
 # Fronts grow fast with the number of outcomes.
-_SAMPLED_FITS, _SAMPLED_FITS_OF_MANY_OUTCOMES = 1_000, 100
+_SAMPLED_FITS, _SAMPLED_FITS_OF_MANY_OUTCOMES = 400, 100
 
 Progress = Callable[[float], object]
 
@@ -62,7 +62,7 @@ def fit_trial(
 
         fits = _backed_up(trial, arm, results[arm.stage + 1], budget)
         sample = fits.sample(arm.design(arm.states), scales, sample_size, rng)
-        fitted = FittedArm(arm, fits, sample, rule, thresholds, trial.signs)
+        fitted = FittedArm(arm, fits, sample, rule, thresholds, trial.signs, scales)
         sets = fitted.sets_at(arm.states, report if arm.stage == 0 else lambda done: report(0))
         result = ArmResult(fitted, sets, None)
         if arm.stage:
@@ -137,8 +137,7 @@ def _share(regression: Floats, result: ArmResult, values: Floats) -> Share:
     coefficients = coefficients.reshape(-1, *fixed.shape)
     if result.policies.complete:
         return Share(coefficients)
-    in_set = np.where(allowed[..., None], values, np.nan)
-    return Share(coefficients, regression, np.array([np.nanmin(in_set, axis=1), np.nanmax(in_set, axis=1)]))
+    return Share(coefficients, regression, np.where(allowed[..., None], values, np.nan))
 
 
 def _past_the_budget(arm: Arm, budget: int) -> TooManyPolicies:

@@ -56,9 +56,9 @@ class TrialMapping(_Part):
                 )
         for number, stage in enumerate(self.stages, 1):
             unknown_yet = taken[: len(self.outcomes)] + taken[len(self.outcomes) + number - 1 :]
-            for column in filter(unknown_yet.__contains__, [stage.arm, *stage.terms]):
+            for column in filter(unknown_yet.__contains__, [stage.arm or "", *stage.terms]):
                 raise ValueError(
-                    f"{quoted(column or '')} is not known before stage {number}'s action, so it cannot be its term or arm"
+                    f"{quoted(column)} is not known before stage {number}, so cannot be its term or arm"
                 )
         return self
 

@@ -25,7 +25,7 @@ def two_action_cells(features: Floats, allowed: Flags) -> Iterator[Floats]:
     # With each patient's sign turned so that the positive side is allowed, the settled ones go first.
     order = np.argsort(allowed.all(axis=1), kind="stable")
     planes = np.where(allowed[:, 1:], features, -features)[order]
-    free = allowed.all(axis=1)[order]
+    free: Flags = np.all(allowed[order], axis=1)
     # Any p independent patients cut the space into cones with p rays each.
     basis = qr(planes.T * np.where(free, 1e-3, 1), mode="r", pivoting=True)[1][:size].tolist()
     corner = np.linalg.inv(planes[basis]).T

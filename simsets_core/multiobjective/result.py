@@ -42,19 +42,22 @@ class FittedArm:
     rule: str
     thresholds: Floats
     signs: Floats
+    scales: Floats
 
     def sets_at(
         self, states: ArrayLike, progress: Callable[[float], object] = lambda done: None
     ) -> TrialSets:
         design = self._design(states)
-        bounds = self.fits.bounds(design)
+        bounds = self.fits.bounds(design, np.eye(len(self.signs)))
+        sample_is_all = self.fits.complete and len(self.sample) == self.fits.count
+        fences = None if sample_is_all else self.fits.fences(design, bounds, self.scales)
         rules = [self.rule, "practical"] if self.rule == "strong" and self.thresholds.any() else [self.rule]
 
         def under(rule: str) -> tuple[Verdicts, Verdicts]:
             def report(done: float) -> None:
                 progress((rules.index(rule) + done) / len(rules))
 
-            return judge(design, bounds, self.fits, self.sample, rule, self.thresholds, report)
+            return judge(design, bounds, fences, self.fits, self.sample, rule, self.thresholds, report)
 
         verdicts = list(map(under, rules))
         some, every = verdicts[0]
@@ -64,7 +67,7 @@ class FittedArm:
 
     def clouds_at(self, state: ArrayLike) -> Floats:
         """One state's expected outcomes in their own units, [K, fits, D]: under all the fits, or the sample."""
-        return (self._design([state])[0] @ self.sample).transpose(1, 0, 2) * self.signs  # type: ignore[list-item]
+        return (self._design(np.atleast_2d(state))[0] @ self.sample).transpose(1, 0, 2) * self.signs
 
     def _design(self, states: ArrayLike) -> Floats:
         array = checks.float_array("states", states)

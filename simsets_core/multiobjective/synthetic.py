@@ -20,7 +20,7 @@ SWITCHING = {EFFICACY: 0.2, INTOLERANCE: 0.3}
 _MEAN, _SD = np.array([75, 30]), np.array([17, 6])
 _POINTS_AN_SD = 16
 # Points of (symptom score, weight score): at the mean, then for each SD of current PANSS and of current BMI.
-_EFFECTS = {
+_EFFECTS: dict[str, dict[str, list[tuple[float, float]]]] = {
     INTAKE: {
         "Olanzapine": [(8, -8), (2, 0), (0, -2.5)],
         "Risperidone": [(2, -1), (-1, 0), (0, -1.5)],

@@ -59,7 +59,7 @@ def read_trial(
     ids = np.array(_identifiers(table, mapping.id), object)
     outcomes = _numbers(table, [outcome.column for outcome in mapping.outcomes], np.ones(len(table), bool))
     gaps = list(zip((outcome.column for outcome in mapping.outcomes), np.isnan(outcomes).T, strict=True))
-    readings = []
+    readings: list[tuple[np.ndarray, np.ndarray, Floats]] = []
     for number, stage in enumerate(mapping.stages):
         actions = _labels(
             table[stage.action], blank_means_stopped=number > 0 and stage.actions is None, listed=stage
@@ -105,7 +105,8 @@ def _signs(mapping: TrialMapping) -> Floats:
 def _identifiers(table: Table, heading: str | None) -> list[str]:
     if heading is None:
         return list(map(str, table.rows))
-    column, seen = table[heading], {}  # type: Column, dict[str, int]
+    column = table[heading]
+    seen: dict[str, int] = {}
     for position, text in enumerate(column.text):
         if text and seen.setdefault(text, position) != position:
             raise column.error(

@@ -1,6 +1,6 @@
 """The some and every sets at given states, from the cheapest evidence that settles each action.
 
-Boxes around the clouds settle most. A sample of the fits settles most of the rest. If every policy was
+Boxes around the clouds come first, then a sample of the fits against tighter fences. If every policy was
 listed, the clouds' exact fronts settle what is left; if not, it stays undetermined.
 """
 
@@ -10,10 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from simsets_core.mdp.checks import Flags, Floats
-from simsets_core.multiobjective.domination import dominated, undominated
-from simsets_core.multiobjective.fits import Fits, best_of
+from simsets_core.multiobjective.domination import cloud_sets, undominated
+from simsets_core.multiobjective.fits import Fits
 
 IN, OUT, UNDETERMINED = "in", "out", "undetermined"
+Clouds = list[Floats] | Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,46 +31,48 @@ class Verdicts:
 
 def judge(
     design: Floats,
-    bounds: Floats,
+    box: Floats,
+    fences: Floats | None,
     fits: Fits,
     sample: Floats,
     rule: str,
     thresholds: Floats,
     progress: Callable[[float], object],
 ) -> tuple[Verdicts, Verdicts]:
-    """design: [n, K, q]; bounds: `fits.bounds(design)`; sample: [count, q, D], some or all of the fits."""
-    low, high = bounds
+    """design: [n, K, q]; box, fences: from `fits`; sample: [count, q, D], all the fits if there are no fences."""
+    low, high = box
     safe = undominated(low, rule, thresholds, rivals=high)
     settled = safe | ~undominated(high, rule, thresholds, rivals=low)
-    some, every = Verdicts(safe.copy(), settled.copy()), Verdicts(safe.copy(), settled.copy())
-    sample_is_all = fits.complete and len(sample) == fits.count
+    some, every = Verdicts(safe.copy(), np.ones_like(safe)), Verdicts(safe.copy(), np.ones_like(safe))
     by_outcome = sample.T.copy()
 
-    def beaten(points: Floats, rivals: Floats) -> Flags:
-        return dominated(points, rivals, rule, thresholds)
-
-    def compare(at: tuple[int, int], tops: list[Floats], bottom: Floats) -> Floats:
-        rivals = np.concatenate(tops[: at[1]] + tops[at[1] + 1 :])
-        every.members[at] = not beaten(bottom, rivals).any()
-        some.members[at] = every.members[at] or not beaten(tops[at[1]], rivals).all()
-        return rivals
+    def clear(first: Clouds, second: Clouds, rivals: Clouds) -> list[tuple[Flags, Flags]]:
+        """For each of two clouds an action, whether some and whether all of its points are clear."""
+        joined = [np.concatenate(pair) for pair in zip(first, second, strict=True)]
+        flags = cloud_sets(joined, rule, thresholds, rivals=rivals).clear
+        halves = zip(
+            *((row[: len(cloud)], row[len(cloud) :]) for row, cloud in zip(flags, first, strict=True)),
+            strict=True,
+        )
+        return [
+            (np.array([row.any() for row in half]), np.array([row.all() for row in half])) for half in halves
+        ]
 
     open_patients = np.flatnonzero(~settled.all(axis=1)).tolist()
-    for done, patient in enumerate(open_patients):
+    for done, at in enumerate(open_patients):
         progress(done / len(open_patients))
-        clouds = (design[patient] @ by_outcome).transpose(1, 2, 0)
-        tops, exact_tops = list(map(best_of, clouds)), []
-        for action in np.flatnonzero(~settled[patient]).tolist():
-            at = patient, action
-            rivals = compare(at, tops, -best_of(-clouds[action]))
-            every.certain[at] = sample_is_all or not every.members[at]
-            some.certain[at] = sample_is_all or (
-                not beaten(tops[action], np.delete(high[patient], action, axis=0)).all()
-                if some.members[at]
-                else beaten(high[at][None], rivals)[0]
-            )
-            if fits.complete and not (some.certain[at] and every.certain[at]):
-                exact_tops = exact_tops or [fits.front(row, 1) for row in design[patient]]
-                compare(at, exact_tops, fits.front(design[at], -1))
-                some.certain[at] = every.certain[at] = True
+        clouds = (design[at] @ by_outcome).transpose(1, 2, 0)
+        if fences is None:
+            sets = cloud_sets(clouds, rule, thresholds)
+            some.members[at], every.members[at] = sets.some, sets.every
+            continue
+        floors, ceilings = fences[:, at]
+        (some.members[at], every.members[at]), (may_be_in, _) = clear(clouds, ceilings, rivals=clouds)
+        (surely_some, _), (_, surely_every) = clear(clouds, floors, rivals=ceilings)
+        some.certain[at] = settled[at] | surely_some | ~may_be_in
+        every.certain[at] = settled[at] | surely_every | ~every.members[at]
+        if fits.complete and not (some.certain[at] & every.certain[at]).all():
+            tops, bottoms = ([fits.front(row, sign) for row in design[at]] for sign in (1, -1))
+            (some.members[at], _), (_, every.members[at]) = clear(tops, bottoms, rivals=tops)
+            some.certain[at] = every.certain[at] = True
     return some, every

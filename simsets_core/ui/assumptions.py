@@ -42,9 +42,7 @@ def assumption_controls(evidence: str) -> Assumptions:
         st.button("Reset to published values", on_click=set_assumptions, args=(PUBLISHED,))
     try:
         # Stepping up and down again leaves rounding, which would count as a change.
-        return Assumptions(
-            **{name: value if value is None else round(value, 12) for name, value in values.items()}
-        )
+        return Assumptions(**{name: value and round(value, 12) for name, value in values.items()})
     except ValueError as error:
         name, _, problem = str(error).partition(" ")
         raise ValueError(

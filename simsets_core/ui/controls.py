@@ -53,7 +53,8 @@ def simulation_controls() -> dict[str, Any]:
             PAPER_SIZE,
             lambda size: "default" if size == PAPER_SIZE else f"{size:,}",
             "Simulated outcomes of each choice in one batch. More give narrower sets, and take no longer. "
-            "By default it is the paper's size for a patient (about 1,300 to 15,000, by age), and 10,000 for your own model.",
+            "By default it is the paper's size for a patient (about 1,300 to 15,000, by age), "
+            "and 10,000 for your own model.",
         )
         seed = st.number_input(
             "Seed",

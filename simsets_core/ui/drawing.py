@@ -28,7 +28,7 @@ def draw(
     specs are shared by all users.
     """
     spec = json.loads(_spec(chart, tuple(table.columns), tuple(options.items())))
-    drawn: Any = st.vega_lite_chart(table, spec, width="stretch", key=key, alt=alt, on_select=on_select)  # type: ignore[arg-type]
+    drawn: Any = st.vega_lite_chart(table, spec, width="stretch", key=key, alt=alt, on_select=on_select)
     return {} if on_select == "ignore" else drawn.selection
 
 

@@ -95,7 +95,7 @@ def model_sidebar() -> tuple[OwnModel, dict[str, Any]]:
         else:
             given = {"horizon": horizon, "discount": discount}
             example = _EXAMPLES[source]
-            mdp = example(**{name: value for name, value in given.items() if value is not None})  # type: ignore[arg-type]
+            mdp = example(**{name: value for name, value in given.items() if value is not None})
             about = example.__doc__ or ""
         if policy_file:
             policy, policy_name = read_policy(policy_file.content, mdp, name=policy_file.name), "your policy"
@@ -147,7 +147,10 @@ def _named(labels: list[object]) -> str:
 
 def describe_model(own: OwnModel) -> str:
     mdp = own.mdp
-    words = f"{own.about} {mdp.n_states:,} states, {mdp.n_actions:,} actions, {mdp.horizon:,} epochs, discount {mdp.discount:g}."
+    words = (
+        f"{own.about} {mdp.n_states:,} states, {mdp.n_actions:,} actions, {mdp.horizon:,} epochs, "
+        f"discount {mdp.discount:g}."
+    )
     # A misspelt next state becomes an end state, so they are always named.
     ends: list[object] = [mdp.state_labels[state] for state in end_states(mdp)]
     return words + (f" End states, which earn nothing: {_named(ends)}." if ends else "")
@@ -156,7 +159,9 @@ def describe_model(own: OwnModel) -> str:
 def describe_state(own: OwnModel, sets: ActionSets, state: int, kind: dict[str, Any]) -> str:
     epoch, labels = first_comparison(own.mdp, state) or 0, own.mdp.action_labels
     control = sets.control[epoch, state]
-    others: list[object] = [labels[a] for a in np.flatnonzero(sets.members[epoch, state]) if a != control]
+    others: list[object] = [
+        labels[a] for a in np.flatnonzero(sets.members[epoch, state]).tolist() if a != control
+    ]
     chooser = "the best action found is" if kind["kind"] == NEAR_OPTIMAL else f"{own.policy_name} chooses"
     title = {SIMILAR: "About as well", NEAR_OPTIMAL: "Near-optimal", BUDGET: "Within the budget"}[
         kind["kind"]
@@ -164,4 +169,7 @@ def describe_state(own: OwnModel, sets: ActionSets, state: int, kind: dict[str, 
     promise = f"Differences under about {np.nanmax(sets.half_width[epoch, state]):.2g} cannot be told apart."
     if kind["kind"] == BUDGET:
         promise = f"Any plan inside these sets loses at most {kind['budget']:g} against {own.policy_name}."
-    return f"In epoch {epoch + 1}, {chooser} {plain(labels[control])}. **{title}:** {_named(others) or 'no other action'}. {promise}"
+    return (
+        f"In epoch {epoch + 1}, {chooser} {plain(labels[control])}. "
+        f"**{title}:** {_named(others) or 'no other action'}. {promise}"
+    )

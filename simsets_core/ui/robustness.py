@@ -27,7 +27,8 @@ def show_robustness(result: PatientSets, introduction: str) -> None:
         "Not with": [", ".join(names[~row]) or "none" for row in held],
     }
     reading = (
-        f"In how many of {len(SCENARIOS)} scenarios each regimen is in the set. One at a time, they halve and double the "
+        f"In how many of {len(SCENARIOS)} scenarios each regimen is in the set. One at a time, "
+        "they halve and double the "
         "dislike of medication, the drugs' effect and the baseline risk; the guideline's plan stays fixed. "
         "★ guideline's choice, ● in the set now, × not allowed."
     )

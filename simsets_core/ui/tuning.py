@@ -54,7 +54,7 @@ class Subject(NamedTuple):
         )
 
 
-def _chart(table: pd.DataFrame, name: str, title: str, **options: Hashable) -> None:
+def _chart(table: pd.DataFrame, name: str, title: str, **options: Any) -> None:
     st.markdown(f"**{title}**")
     draw(lines, table, key=name, alt=title, **options)
     download_table("Download the data", lambda: table, name)
@@ -81,7 +81,8 @@ def show_resolution(subject: Subject) -> None:
             key=f"resolution {terms.epoch}",
             persist_state="session",
             width=280,
-            help=f"The largest half-width in the first {terms.epoch} with a comparison. Smaller differences cannot be told apart.",
+            help=f"The largest half-width in the first {terms.epoch} with a comparison. "
+            "Smaller differences cannot be told apart.",
         )
         checks.positive("The resolution", wanted)
         ranges = {"batch_sizes": (BATCH_SIZES[0], BATCH_SIZES[-1]), "batches": (BATCHES[0], BATCHES[-1])}
@@ -101,7 +102,8 @@ def show_resolution(subject: Subject) -> None:
             kwargs={"batches": size.batches, "batch_size": size.batch_size},
         )
     st.success(
-        f"**B = {size.batches:,} and K = {size.batch_size:,}** give a resolution of {size.half_width * terms.scale:.2g} "
+        f"**B = {size.batches:,} and K = {size.batch_size:,}** give a resolution of "
+        f"{size.half_width * terms.scale:.2g} "
         f"{terms.unit}, measured with your α and seed."
     )
     st.caption("A larger K takes no longer to simulate, so B stays as you set it unless K runs out of range.")
@@ -139,7 +141,8 @@ def show_half_widths(subject: Subject) -> None:
             **shared,
         )
     st.caption(
-        "The dashed line is the 1/√N law, with N = B × K, drawn through the last point. Small batches lie above it, as the calibration widens them."
+        "The dashed line is the 1/√N law, with N = B × K, drawn through the last point. "
+        "Small batches lie above it, as the calibration widens them."
     )
 
 
@@ -249,8 +252,10 @@ def show_hoeffding(subject: Subject) -> None:
     offered = BATCH_SIZES[0] <= size <= BATCH_SIZES[-1]
     st.button("Use as K", on_click=set_controls, kwargs={"batch_size": size}, disabled=not offered)
     st.caption(
-        f"Hoeffding's bound, κ² ln(2/β) / (2δ²), where κ = {kappa:,.4g} is the range of the total reward. The paper takes it "
-        "as K, with β = 0.01 and δ = 0.5. It bounds the worst case for one estimate, and says little about a set's resolution."
+        "Hoeffding's bound, κ² ln(2/β) / (2δ²), "
+        f"where κ = {kappa:,.4g} is the range of the total reward. The paper takes it "
+        "as K, with β = 0.01 and δ = 0.5. It bounds the worst case for one estimate, "
+        "and says little about a set's resolution."
     )
 
 

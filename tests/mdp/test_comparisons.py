@@ -1,5 +1,6 @@
 import math
 import statistics
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -161,8 +162,9 @@ def test_sweeps_follow_the_square_root_law_and_match_single_runs(study):
     for table in (by_batches, by_size, study.by_alpha([0.05])):
         assert table["half_width"][0] == single.half_width[0, 1].max()
         assert table["set_size"][0] == single.members[:, 1].sum() / 3
-    for table in (by_batches, by_size):
-        assert table["half_width"].tolist() == pytest.approx(table["law"].tolist(), rel=0.3)
+    # At B = 50 the quantile is the second largest of 50 statistics, too noisy to show the law.
+    for table in (by_batches[1:], replace(study, batches=400).by_batch_size([1000, 10**5, 10**7])):
+        assert table["half_width"].tolist() == pytest.approx(table["law"].tolist(), rel=0.15)
 
 
 def test_the_coverage_study_equals_a_plain_count(study):

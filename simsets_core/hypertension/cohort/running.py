@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Generator
 from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import closing
+from functools import lru_cache
 
 import numpy as np
 
@@ -94,6 +95,7 @@ def _completed(
         for future in as_completed(futures):
             yield future.result()
     except BrokenExecutor as error:
+        _processes.cache_clear()
         raise ValueError(
             "A worker died, perhaps for lack of memory. Use fewer workers or a smaller B."
         ) from error
@@ -102,17 +104,21 @@ def _completed(
             future.cancel()
 
 
+@lru_cache(maxsize=1)
 def _processes(workers: int | None) -> Executor | None:
-    """Loky's pool needs no `__main__` guard in the caller's script, and stays warm between runs."""
+    """Loky's pool needs no `__main__` guard in the caller's script. It is kept warm between runs.
+
+    It is not loky's shared pool: joblib takes that one for its own, and fails if another made it.
+    """
     from joblib import cpu_count
-    from joblib.externals.loky import get_reusable_executor
+    from joblib.externals.loky import ProcessPoolExecutor
 
     if (workers := workers or cpu_count()) == 1:
         return None
     one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
     # Ctrl+C reaches the workers too. They leave it to this process, which cancels what has not begun.
     deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    pool = get_reusable_executor(workers, timeout=_IDLE_SECONDS, env=one_thread, **deaf)
+    pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=one_thread, **deaf)
     if threading.current_thread() is threading.main_thread() and (handler := signal.getsignal(signal.SIGINT)):
         # The initializer runs only after their imports; started like this, they inherit the deafness.
         signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,0 +1,76 @@
+"""A trial's results in words, for the page and the command alike. `show` makes a user's text safe to display."""
+
+import math
+from collections.abc import Callable
+
+from simsets_core.multiobjective.result import ArmResult, TrialResult
+from simsets_core.multiobjective.trial import Trial
+
+RULE_TITLES = {"pareto": "Pareto", "strong": "Strong practical", "convex": "Convex"}
+RULES_EXPLAINED = {
+    "pareto": "An action is out if another is at least as good in every outcome, and better in one.",
+    "strong": "An action is out if another is at least as good in every outcome, "
+    "and better in one by more than its threshold.",
+    "convex": "An action is out if no weighting of the outcomes makes it the best.",
+}
+NO_SAMPLING_ERROR = (
+    "The sets come from least-squares estimates, and make no allowance for the trial's sampling error."
+)
+
+
+def count(number: int) -> str:
+    """Compatible policies can run to thousands of digits."""
+    return f"{number:,}" if number < 10**9 else f"about 1e{round(math.log10(number))}"
+
+
+def patients(trial: Trial, show: Callable[[str], str] = str) -> str:
+    later = [
+        f"{sum(len(arm.patients) for arm in arms):,} reach stage {arms[0].stage + 1}"
+        for arms in trial.stages[1:]
+    ]
+    words = f"{len(trial):,} patients" + (f", of whom {' and '.join(later)}." if later else ".")
+    if dropped := len(trial.dropped):
+        causes = trial.dropped["missing"].value_counts()
+        named = "; ".join(f"{rows:,} without {show(str(columns))}" for columns, rows in causes[:4].items())
+        words += (
+            f" {dropped:,} row{'s' * (dropped > 1)} dropped for missing values: "
+            f"{named}{'; …' * (len(causes) > 4)}."
+        )
+    return words
+
+
+def arm_title(result: ArmResult) -> str:
+    return f"Stage {result.arm.stage + 1}" + (f": {result.arm.name}" if result.arm.name else "")
+
+
+def policy_rows(result: TrialResult) -> list[list[str]]:
+    """A table, its header first, of the arms whose policies the stage before them considers."""
+    return [
+        ["Arm", "Patients", "With a choice", "Compatible policies", "Feature-consistent"],
+        *(
+            [
+                arm_title(arm),
+                count(len(arm.arm.patients)),
+                count(int((arm.sets.some.members.sum(axis=1) > 1).sum())),
+                count(arm.compatible_policies),
+                count(len(arm.policies.labels))
+                if arm.policies.complete
+                else f"over {result.budget:,}, sampled",
+            ]
+            for arm in result.arms
+            if arm.policies
+        ),
+    ]
+
+
+def exactness(result: TrialResult) -> str:
+    if len(result.stages) == 1:
+        return "With one stage there is no later policy to consider."
+    if result.exact:
+        return "Every feature-consistent policy was listed, so nothing is undetermined."
+    undetermined = sum(int((~arm.sets.some.certain).sum()) for arm in result.stages[0])
+    total = sum(arm.sets.some.certain.size for arm in result.stages[0])
+    return (
+        f"There are more policies than the budget of {result.budget:,}, so they were sampled. In and out hold for all "
+        f"of them; {undetermined:,} of the {total:,} first-stage verdicts are undetermined."
+    )
