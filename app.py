@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 
+from simsets_core.ui.delivery import InOneBurst
 from simsets_core.ui.layout import page_frame
 
 PAGES = Path(__file__).resolve().parent / "pages"
@@ -31,4 +33,4 @@ def main() -> None:
 
 
 # With a pages/ folder, only st.App makes a deep link on a cold server go through main().
-app = st.App(main)
+app = st.App(main, middleware=[Middleware(InOneBurst)])

@@ -1,5 +1,6 @@
 """How the sets hold up when an assumption is wrong by a factor of two."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 from simsets_core.hypertension.analysis import PatientSets, find_sets
 from simsets_core.hypertension.assumptions import ASSUMPTIONS
+from simsets_core.mdp.checks import Flags
 
 _VARIED = {"dislike_days": "dislike", "drug_effect": "drug effect", "baseline_risk": "risk"}
 SCENARIOS = {
@@ -21,11 +23,18 @@ def robustness(result: PatientSets) -> pd.DataFrame:
 
     One assumption changes at a time, within its range. None of the three moves the guideline's plan.
     """
-    settings, held = result.settings, {}
-    for scenario, (name, factor) in SCENARIOS.items():
+    settings = result.settings
+
+    def members(name: str, factor: float) -> Flags:
         value = min(getattr(settings.assumptions, name) * factor, ASSUMPTIONS[name].high)
         varied = replace(settings, assumptions=replace(settings.assumptions, **{name: value}))
-        held[scenario] = find_sets(result.model.patient, varied).members.ravel()
+        return find_sets(result.model.patient, varied).members.ravel()
+
+    # The draws release the GIL and are about half the work, so a third thread would only wait.
+    with ThreadPoolExecutor(2) as pool:
+        held = dict(
+            zip(SCENARIOS, pool.map(lambda change: members(*change), SCENARIOS.values()), strict=True)
+        )
     shared = ("year", "age", "standard", "half", "regimen", "guideline", "allowed", "in_set")
     columns = {name: result.columns[name].ravel() for name in shared}
     return pd.DataFrame(columns | {"scenarios": np.sum(list(held.values()), axis=0)} | held)

@@ -27,7 +27,7 @@ def labelled(heading: str, text: str) -> str:
 def key_html(entries: Iterable[tuple[Look, str]]) -> str:
     """A legend that wraps on a narrow screen, as a chart's own cannot."""
     items = "".join(
-        f'<span><b style="background:{look.fill};color:{look.ink}">{look.sign}</b>{escape(words)}</span>'
+        f'<span><b style="background:{look.fill};color:{look.ink}">{look.sign or "&nbsp;"}</b>{escape(words)}</span>'
         for look, words in entries
     )
     return f'<div class="key">{items}</div>'

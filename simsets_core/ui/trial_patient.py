@@ -154,7 +154,7 @@ def show_plane(chosen: Chosen) -> None:
     show_key([*key, (Look("transparent", OUTLINE, "◯"), "This patient")])
     with st.container(horizontal=True):
         for at, action in enumerate(arm.actions):
-            with st.container(width=215):
+            with st.container(width=200):
                 st.caption(f"**{at + 1}\\. {plain(action)}**")
                 panel = charts.plane_cells(cells, verdicts, at, marked)
                 draw(

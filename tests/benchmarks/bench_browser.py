@@ -4,7 +4,9 @@ import shutil
 import statistics
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.benchmarks.measure import Row, duration, ratio, seconds
 from tests.browser import CHARTS, chromium, new_page, serving, visit
@@ -12,9 +14,14 @@ from tests.browser import CHARTS, chromium, new_page, serving, visit
 CONFIG = Path(__file__).parents[2] / ".streamlit"
 EMPTY_PAGE = """
 import streamlit as st
-st.write(st.select_slider("Batches (B)", range(10), 5))
+controls = {
+    "slide": lambda: st.select_slider("Control", range(10), 5),
+    "step": lambda: st.number_input("Control", value=0),
+    "click": lambda: st.radio("Control", ["2025", "2017"]),
+}
+st.write(controls[st.query_params.get("control", "slide")]())
 """
-REPEATS = 9
+REPEATS = 15
 # Resolves, once the page has been still for a while, to the time from the event to the frame that followed
 # the last change to its content.
 WATCH = """() => {
@@ -28,7 +35,7 @@ WATCH = """() => {
       if (!start || !changes.some(changed)) return
       requestAnimationFrame(() => setTimeout(() => { painted = performance.now() }))
       clearTimeout(timer)
-      timer = setTimeout(() => { observer.disconnect(); resolve((painted - start) / 1000) }, 450)
+      timer = setTimeout(() => { observer.disconnect(); resolve((painted - start) / 1000) }, 300)
     })
     observer.observe(document.querySelector('[data-testid="stMain"]'),
                      {subtree: true, childList: true, characterData: true, attributeFilter: ["d", "fill", "transform"]})
@@ -36,25 +43,29 @@ WATCH = """() => {
 }"""
 
 
+class Control(NamedTuple):
+    """A click takes the browser longer than a key, so each control is compared with its own kind."""
+
+    kind: str
+    act: Callable
+
+
 def slide(label):
-    return lambda page, turn: page.get_by_role("slider", name=label).press(
-        ("ArrowRight", "ArrowLeft")[turn % 2]
-    )
+    keys = ("ArrowRight", "ArrowLeft")
+    return Control("slide", lambda page, turn: page.get_by_role("slider", name=label).press(keys[turn % 2]))
 
 
 def step(label):
-    return lambda page, turn: page.get_by_role("spinbutton", name=label).press(
-        ("ArrowUp", "ArrowDown")[turn % 2]
-    )
+    return Control("step", lambda page, turn: page.get_by_role("spinbutton", name=label).press("ArrowUp"))
 
 
 def click(*labels):
-    return lambda page, turn: page.get_by_text(labels[turn % len(labels)], exact=True).first.click()
+    return Control("click", lambda page, turn: page.get_by_text(labels[turn % 2], exact=True).first.click())
 
 
-def repaint(page, act, turn):
+def repaint(page, control, turn):
     page.evaluate(WATCH)
-    act(page, turn)
+    control.act(page, turn)
     return page.evaluate(
         "Promise.race([repainted, new Promise((_, fail) => setTimeout(fail, 20000, 'no repaint'))])"
     )
@@ -62,10 +73,7 @@ def repaint(page, act, turn):
 
 def medians(controls):
     """Every control takes a turn in each round, so that a busy moment slows them alike."""
-    rounds = [
-        {name: repaint(page, act, turn) for name, (page, act) in controls.items()}
-        for turn in range(REPEATS + 2)
-    ]
+    rounds = [{name: repaint(*how, turn) for name, how in controls.items()} for turn in range(REPEATS + 2)]
     return {name: statistics.median(times[name] for times in rounds[2:]) for name in controls}
 
 
@@ -114,22 +122,25 @@ def rows():
         with serving(empty_command, cwd=folder) as (empty, _), serving() as (address, _):
             pages = controls_by_page(browser, address)
             controls = {(name, control): how for name, page in pages.items() for control, how in page.items()}
-            times = medians({"empty": (visit(new_page(browser), empty), slide("Batches (B)")), **controls})
-    main = statistics.median(times["Sets", control] for control in pages["Sets"])
+            for control in (slide("Control"), step("Control"), click("2017", "2025")):
+                controls["empty", control.kind] = (
+                    visit(new_page(browser), f"{empty}?control={control.kind}"),
+                    control,
+                )
+            times = medians(controls)
+    main = {"slide": "B", "step": "seed", "click": "evidence"}
     for name, page in pages.items():
-        slowest = max(page, key=lambda control: times[name, control])
-        if name == "Sets":
-            yield ratio(
-                f"Repaint of Sets / an empty page, slowest control ({slowest})",
-                times[name, slowest],
-                times["empty"],
-                at_most=3,
+        against = "an empty page" if name == "Sets" else "Sets"
+        compared = [
+            ratio(
+                f"Repaint of {name} / {against}, worst control ({label})",
+                times[name, label],
+                times["empty", control.kind] if name == "Sets" else times["Sets", main[control.kind]],
+                at_most={"Sets": 3, "Paper": None}.get(name, 1.5),
             )
-        else:
-            target = {} if name == "Paper" else {"at_most": 1.5}
-            yield ratio(
-                f"Repaint of {name} / Sets, slowest control ({slowest})", times[name, slowest], main, **target
-            )
+            for label, (_, control) in page.items()
+        ]
+        yield max(compared, key=lambda row: row.value)
 
 
 def cold_start(browser, selector, **server):

@@ -26,9 +26,17 @@ def click(page, target):
 
 
 def go_to(page, title):
-    if not page.get_by_role("link", name=title, exact=True).is_visible():
-        page.get_by_text("Research", exact=True).first.click()
-    click(page, page.get_by_role("link", name=title, exact=True))
+    link = page.get_by_role("link", name=title, exact=True)
+    if not link.is_visible():
+        page.get_by_role("button", name="Research").click()
+        link = page.get_by_role("menuitem", name=title, exact=True)
+    link.click()
+    settle(page)
+
+
+def lines(page):
+    """A chart that is updated in place keeps its labels in their first order."""
+    return sorted(main_text(page).splitlines())
 
 
 def download(page, label, path):
@@ -96,16 +104,16 @@ def test_choices_survive_every_page_a_reload_back_and_a_link(chromium, server, t
     click(tab, "Near-optimal")
     click(tab, "Assumptions")
     enter(tab, "Baseline risk", 2)
-    before = main_text(tab)
+    before = lines(tab)
     for title in ("Trade-offs", "Cohort", "Paper", "Sets"):
         go_to(tab, title)
-    assert main_text(tab) == before
+    assert lines(tab) == before
     go_to(tab, "Plan")
     tab.go_back()
     settle(tab)
-    assert main_text(tab) == before
+    assert lines(tab) == before
     other = visit(new_page(chromium), tab.url)
-    assert main_text(other) == before
+    assert lines(other) == before
     other.context.close()
 
 
