@@ -10,15 +10,19 @@ from simsets_core.mdp.tuning import Study
 from simsets_core.ui.assumptions import show_changes
 from simsets_core.ui.consultation import consultation_sidebar
 from simsets_core.ui.layout import MissingInput, plain
+from simsets_core.ui.link import in_link, one_of
 from simsets_core.ui.own_model import model_sidebar, state_picker
-from simsets_core.ui.session import IN_LINK
 from simsets_core.ui.sets import MODEL_TERMS, PATIENT_TERMS
 from simsets_core.ui.tuning import VIEWS, Subject
 
-PATIENT, MODEL = "The patient", "Your model"
+SUBJECTS = PATIENT, MODEL = "The patient", "Your model"
+FIRST_VIEW = next(iter(VIEWS))
 
 st.header("Tune α, B and K", anchor=False)
-if st.sidebar.radio("Tune for", (PATIENT, MODEL), horizontal=True, key="subject", **IN_LINK) == PATIENT:
+if (
+    st.sidebar.radio("Tune for", SUBJECTS, horizontal=True, **in_link("subject", PATIENT, one_of(SUBJECTS)))
+    == PATIENT
+):
     consultation = consultation_sidebar()
     model, settings = consultation.model(), consultation.settings
     st.markdown(f"{wording.headline(model)}. These are the sets similar to the guideline.")
@@ -48,10 +52,9 @@ else:
 view = st.segmented_control(
     "View",
     VIEWS,
-    default=next(iter(VIEWS)),
+    default=FIRST_VIEW,
     required=True,
-    key="view",
     label_visibility="collapsed",
-    **IN_LINK,
+    **in_link("view", FIRST_VIEW, one_of(VIEWS)),
 )
 VIEWS[view](subject)

@@ -7,23 +7,19 @@ import streamlit as st
 
 from simsets_core.hypertension.assumptions import ASSUMPTIONS, PUBLISHED, Assumptions
 from simsets_core.hypertension.evidence import EVIDENCE
-from simsets_core.ui.session import IN_LINK
+from simsets_core.ui import link
 
 _STEPS = {"drug_effect": 0.1, "baseline_risk": 0.1, "discount": 0.01}
 _DISLIKE_QUESTION = "Healthy days the patient would give up to avoid one tablet a day for ten years"
 
 
 def assumption_controls(evidence: str) -> Assumptions:
-    state, panel = (
-        st.session_state,
-        st.sidebar.expander("Assumptions", key="assumptions panel", on_change="rerun"),
-    )
-    # Every widget slows every repaint, so these are left out while closed, unless a link or a change needs them.
-    untouched = all(
-        name not in st.query_params and state.get(name, value) == value
-        for name, value in asdict(PUBLISHED).items()
-    )
-    if untouched and not panel.open:
+    panel = st.sidebar.expander("Assumptions", key="assumptions panel", on_change="rerun")
+    changed = [
+        link.linked_value(name, value, link.number()) != value for name, value in asdict(PUBLISHED).items()
+    ]
+    # Every widget slows every repaint, so these are left out while closed, unless a change needs them.
+    if not any(changed) and not panel.open:
         return PUBLISHED
     with panel:
         values: dict[str, Any] = {
@@ -35,7 +31,7 @@ def assumption_controls(evidence: str) -> Assumptions:
                 placeholder=f"{EVIDENCE[evidence].lowest_sbp:g}" if name == "lowest_sbp" else None,
                 key=name,
                 help=assumption.help,
-                **IN_LINK,
+                persist_state="session",
             )
             for name, assumption in ASSUMPTIONS.items()
         }

@@ -10,8 +10,8 @@ from simsets_core.hypertension.evidence import EVIDENCE, Evidence
 from simsets_core.hypertension.settings import DEFAULTS, MAX_SEED, Settings
 from simsets_core.mdp.kinds import BUDGET, KINDS, NEAR_OPTIMAL, SIMILAR
 from simsets_core.mdp.tuning import SWEPT_ALPHAS
+from simsets_core.ui import link
 from simsets_core.ui.assumptions import assumption_controls, set_assumptions
-from simsets_core.ui.session import IN_LINK
 
 BATCHES = (10, 20, 30, 50, 100, 150, 200, 300, 400, 500, 700, 1000, 1500, 2000)
 BATCH_SIZES = (*(step * 10**power for power in range(2, 7) for step in (1, 2, 5)), 10**7)
@@ -28,6 +28,7 @@ _FIELDS = {
     "seed": "seed",
 }
 _STOPS: dict[str, Sequence[float]] = {"alpha": SWEPT_ALPHAS, "B": BATCHES, "K": BATCH_SIZES}
+_EVIDENCE_LINK = ("evidence", DEFAULTS.evidence, link.one_of(EVIDENCE))
 
 
 def simulation_controls() -> dict[str, Any]:
@@ -60,33 +61,31 @@ def simulation_controls() -> dict[str, Any]:
             "Seed",
             0,
             MAX_SEED,
-            key="seed",
             help="The same seed gives the same result; another shows what is chance.",
-            **IN_LINK,
+            **link.in_link("seed", DEFAULTS.seed, link.whole_number(0, MAX_SEED)),
         )
     return {"alpha": alpha, "batches": batches, "batch_size": batch_size or None, "seed": seed}
 
 
 def _slider(label: str, key: str, default: float, shown: Callable[[Any], str], help: str) -> Any:
     stops = _STOPS[key]
-    # A case file, the tuning page or a link may bring a value between the stops.
+    read = (
+        link.number(stops[0], stops[-1])
+        if key == "alpha"
+        else link.whole_number(int(stops[0]), int(stops[-1]))
+    )
+    kept = link.in_link(key, default, read)
+    # A case file, the tuning page or a link may bring a value between the stops. It stays on offer.
     extra = st.session_state.setdefault("between stops", {})
-    for text in (st.query_params.get(key, ""), st.session_state.get(key, "")):
-        digits = str(text).replace(",", "")
-        if (
-            digits.replace(".", "", 1).isdecimal()
-            and stops[0] <= float(digits) <= stops[-1]
-            and float(digits) not in stops
-        ):
-            extra[key] = float(digits) if key == "alpha" else int(float(digits))
+    if (value := st.session_state.get(key, default)) not in (*stops, default):
+        extra[key] = value
     options = sorted({*stops, default, extra.get(key, default)}, key=lambda stop: stop or 10_000.5)
-    return st.select_slider(label, options, default, shown, key=key, help=help, **IN_LINK)
+    return st.select_slider(label, options, default, shown, help=help, **kept)
 
 
 def chosen_evidence() -> Evidence:
-    """For controls that stand above the evidence's own, and so are drawn before it has read the link."""
-    name = st.session_state.get("evidence", st.query_params.get("evidence"))
-    return EVIDENCE.get(name, EVIDENCE[DEFAULTS.evidence])
+    """For controls that stand above the evidence's own."""
+    return EVIDENCE[link.linked_value(*_EVIDENCE_LINK)]
 
 
 def evidence_control() -> str:
@@ -94,10 +93,9 @@ def evidence_control() -> str:
         "Evidence",
         EVIDENCE,
         horizontal=True,
-        key="evidence",
         help="2025 is today's practice: the 2025 AHA/ACC guideline, PREVENT risk and recent trials. 2017 is the "
         "paper's: the 2017 ACC/AHA guideline and the Pooled Cohort Equations.",
-        **IN_LINK,
+        **link.in_link(*_EVIDENCE_LINK),
     )
 
 
@@ -125,9 +123,8 @@ def _kind_and_budget(bar: DeltaGenerator, key: str, unit: str, default: float) -
             default=SIMILAR,
             required=True,
             format_func=KIND_TITLES.__getitem__,
-            key="kind",
             label_visibility="collapsed",
-            **IN_LINK,
+            **link.in_link("kind", SIMILAR, link.one_of(KINDS)),
         )
         if kind != BUDGET:
             return kind, default
@@ -136,10 +133,9 @@ def _kind_and_budget(bar: DeltaGenerator, key: str, unit: str, default: float) -
             value=default,
             step=1.0,
             format="%g",
-            key=key,
             label_visibility="collapsed",
             width=130,
-            **IN_LINK,
+            **link.in_link(key, default, link.number()),
         )
         st.markdown(unit, width="content")
     return kind, budget

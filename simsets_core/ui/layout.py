@@ -8,8 +8,10 @@ from importlib.resources import files
 import streamlit as st
 
 from simsets_core.hypertension.patient import PatientError
+from simsets_core.ui.link import update_address
 
 _STYLE = f"<style>{(files('simsets_core.ui') / 'style.css').read_text()}</style>"
+_SCRIPT = f"<script>{(files('simsets_core.ui') / 'history.js').read_text()}</script>"
 
 
 class MissingInput(ValueError):
@@ -25,6 +27,8 @@ def page_frame(title: str) -> Iterator[None]:
         yield
     except ValueError as error:
         show_refusal(error)
+    update_address()
+    st.html(_SCRIPT, unsafe_allow_javascript=True)
 
 
 def show_refusal(error: ValueError) -> None:

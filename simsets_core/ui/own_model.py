@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import streamlit as st
 
-from simsets_core.mdp.checks import Ints
+from simsets_core.mdp.checks import MAX_HORIZON, Ints
 from simsets_core.mdp.comparisons import REFERENCE_BATCHES, first_comparison, sbmcc
 from simsets_core.mdp.exact import solve
 from simsets_core.mdp.examples import shop_stock, ticket_pricing
@@ -16,17 +16,19 @@ from simsets_core.mdp.sets import ActionSets
 from simsets_core.mdp.simulation import DEFAULT_BATCH_SIZE, Run
 from simsets_core.tables import READ_SUFFIXES
 from simsets_core.tables.models import end_states, model_template, policy_template, read_model, read_policy
+from simsets_core.ui import link
 from simsets_core.ui.controls import simulation_controls
 from simsets_core.ui.files import download_table, upload
 from simsets_core.ui.layout import MissingInput, plain
 from simsets_core.ui.progress import progress_bar
-from simsets_core.ui.session import IN_LINK, remembered
+from simsets_core.ui.session import remembered
 
 _EXAMPLES = {"Ticket pricing": ticket_pricing, "Shop stock": shop_stock}
 # Up to this many outcomes over all epochs, the batches that only the curve needs cost little.
 _SMALL_MODEL = 20_000
 _MOST_NAMED = 6
 _OWN = "My own file"
+_SOURCES = (*_EXAMPLES, _OWN)
 _TYPES = (*READ_SUFFIXES, "npz")
 
 
@@ -44,7 +46,10 @@ def model_sidebar() -> tuple[OwnModel, dict[str, Any]]:
     """The model, and α, B, K and the seed as `sets_of_kind` names them."""
     with st.sidebar:
         source = st.selectbox(
-            "Model", [*_EXAMPLES, _OWN], key="model", help="An example, or a file of your own.", **IN_LINK
+            "Model",
+            _SOURCES,
+            help="An example, or a file of your own.",
+            **link.in_link("model", _SOURCES[0], link.one_of(_SOURCES)),
         )
         file = policy_file = None
         if source == _OWN:
@@ -67,9 +72,8 @@ def model_sidebar() -> tuple[OwnModel, dict[str, Any]]:
             value=None,
             step=1,
             placeholder="its own",
-            key="horizon",
             help="The number of decisions, or epochs.",
-            **IN_LINK,
+            **link.in_link("horizon", None, link.whole_number(1, MAX_HORIZON)),
         )
         discount = right.number_input(
             "Discount",
@@ -77,9 +81,8 @@ def model_sidebar() -> tuple[OwnModel, dict[str, Any]]:
             step=0.01,
             format="%g",
             placeholder="its own",
-            key="gamma",
             help="From 0 to 1. It is 1 unless the file says otherwise.",
-            **IN_LINK,
+            **link.in_link("gamma", None, link.number(0, 1)),
         )
     controls = simulation_controls()
     controls["batch_size"] = controls["batch_size"] or DEFAULT_BATCH_SIZE

@@ -8,9 +8,9 @@ from simsets_core.hypertension import wording
 from simsets_core.hypertension.patient import CHOLESTEROLS, FLAGS, LABELS, UNITS, Patient
 from simsets_core.hypertension.profiles import PROFILES
 from simsets_core.hypertension.regimens import REGIMENS, Regimen
+from simsets_core.ui import link
 from simsets_core.ui.controls import chosen_evidence
 from simsets_core.ui.layout import MissingInput
-from simsets_core.ui.session import IN_LINK
 
 OWN = "own"
 _TITLES = {name: profile.title for name, profile in PROFILES.items()} | {OWN: "My own patient"}
@@ -39,9 +39,8 @@ def patient_controls() -> dict[str, Any]:
             "Patient",
             _TITLES,
             format_func=_TITLES.__getitem__,
-            key="patient",
             help="An example, or your own patient. What you enter stays on this computer, and out of the link.",
-            **IN_LINK,
+            **link.in_link("patient", next(iter(_TITLES)), link.one_of(_TITLES)),
         )
         evidence = chosen_evidence()
         if name == OWN:

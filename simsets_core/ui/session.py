@@ -1,13 +1,11 @@
 """One browser's own state. Nothing about a patient or an upload is shared between browsers."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import streamlit as st
 
 Result = TypeVar("Result")
-IN_LINK: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
-"""Widget options that keep a value in the page's address, and so in the browser's history: never a patient's."""
 
 
 def remembered(slot: str, key: Hashable, compute: Callable[[], Result]) -> Result:

@@ -15,7 +15,7 @@ def text_of(page):
     parts += [
         html.unescape(re.sub("<[^>]+>", " ", element.proto.body))
         for element in page.get("html")
-        if "<style>" not in element.proto.body
+        if not element.proto.body.startswith(("<style>", "<script>"))
     ]
     return " ".join(" ".join(parts).replace("\\", "").split())
 

@@ -1,7 +1,7 @@
 """The real server, in Chromium."""
 
 import re
-from urllib.parse import urlparse
+from urllib.parse import parse_qsl, urlparse
 
 import pandas as pd
 import psutil
@@ -68,8 +68,8 @@ def test_a_deep_link_on_a_cold_server_stays_on_this_machine(tab, tmp_path):
     requests = []
     tab.on("request", lambda request: requests.append(request.url))
     with (tmp_path / "log").open("w") as log, serving(cwd=tmp_path, log=log) as (address, process):
-        visit(tab, f"{address}/plan?patient=Woman%2C+60%2C+stage+2&B=45&drug_effect=0.5")
-        assert all(phrase in main_text(tab) for phrase in ("Woman, 60", "B 45", "Changed assumptions"))
+        visit(tab, f"{address}/plan?patient=stage2&B=45&drug_effect=0.5")
+        assert all(phrase in main_text(tab) for phrase in ("Woman, 40", "B 45", "Changed assumptions"))
         for path in PAGES:
             visit(tab, f"{address}/{path}")
         sockets = psutil.Process(process.pid).net_connections()
@@ -115,6 +115,22 @@ def test_choices_survive_every_page_a_reload_back_and_a_link(chromium, server, t
     other = visit(new_page(chromium), tab.url)
     assert lines(other) == before
     other.context.close()
+
+
+def test_a_links_settings_outlast_pages_without_them_and_back_goes_a_page_at_a_time(server, tab):
+    visit(tab, f"{server}/paper?patient=diabetes&B=45&kind=budget&budget=3&drug_effect=0.5&seed=-1")
+    expect(tab.get_by_text("cannot be used")).to_contain_text("seed")
+    for title in ("Trade-offs", "Sets", "Plan"):
+        go_to(tab, title)
+    settings = {"patient": "diabetes", "B": "45", "kind": "budget", "budget": "3", "drug_effect": "0.5"}
+    for path in ("/", "/tradeoffs", "/paper"):
+        tab.go_back()
+        settle(tab)
+        assert (urlparse(tab.url).path, dict(parse_qsl(urlparse(tab.url).query))) == (path, settings)
+    go_to(tab, "Sets")
+    tab.reload()
+    settle(tab)
+    assert all(phrase in main_text(tab) for phrase in ("Woman, 64", "at most 3 healthy days", "risk: 0.5"))
 
 
 def test_an_own_patient_stays_in_one_browser_and_round_trips_through_a_case(
