@@ -92,3 +92,10 @@ def enter(page, label, value):
 
 def main_text(page):
     return page.get_by_test_id("stMain").inner_text()
+
+
+def download(page, label, path):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    started.value.save_as(path)
+    return path

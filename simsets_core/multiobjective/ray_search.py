@@ -76,7 +76,8 @@ def _halves(cone: Cone, heights: list[float], bit: int) -> tuple[Cone, Cone]:
             mixtures.append(mixture)
             shared.append(len(new_bounds))
             new_bounds.append(common | bit)
-    crossings = np.array(mixtures) @ rays
+    # With tied patients, a hyperplane can pass through rays alone and cross no edge.
+    crossings = np.array(mixtures).reshape(-1, len(rays)) @ rays
     rays = np.concatenate([rays, crossings / np.sqrt((crossings * crossings).sum(axis=1, keepdims=True))])
     upper, lower = above + shared, below + shared
     return (

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from simsets_core.hypertension import PROFILES, find_sets
 from simsets_core.tables.models import model_template
-from tests.browser import CHARTS, choose, enter, main_text, new_page, serving, settle, visit
+from tests.browser import CHARTS, choose, download, enter, main_text, new_page, serving, settle, visit
 
 HEATMAP_CELLS = '[class*="st-key-heatmap"] .mark-rect.role-mark path'
 PAGES = ["", "plan", "tradeoffs", "paper", "tuning?view=Half-width", "cohort", "model", "trial"]
@@ -37,13 +37,6 @@ def go_to(page, title):
 def lines(page):
     """A chart that is updated in place keeps its labels in their first order."""
     return sorted(main_text(page).splitlines())
-
-
-def download(page, label, path):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    started.value.save_as(path)
-    return path
 
 
 def own_woman(page):
