@@ -37,7 +37,7 @@ def rows():
         search,
         at_least=100,
     )
-    row.detail += f"; {len(found)} policies, of which HiGHS found {len(found & solved)}, with {len(solved - found)} false ones"
+    row.detail += f"; {len(found)} policies, and the two differ in {len(found ^ solved)}"
     yield row
 
     problem = screened_problem(1000)

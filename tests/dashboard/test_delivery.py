@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
@@ -22,6 +23,8 @@ def test_a_run_is_held_until_it_ends_or_takes_long_and_keeps_its_order():
     async def browser(message):
         received.append(message)
 
-    asyncio.run(InOneBurst(server)({"type": "websocket"}, None, browser))
+    # Playwright keeps an event loop running in this thread.
+    with ThreadPoolExecutor() as pool:
+        pool.submit(asyncio.run, InOneBurst(server)({"type": "websocket"}, None, browser)).result()
     assert counts == [0, 0, 2, 2, 4, 5]
     assert received == [start, first, second, end, idle]

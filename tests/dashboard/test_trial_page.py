@@ -33,7 +33,7 @@ def test_columns_mapped_on_the_page_give_the_commands_sets(server, tab, tmp_path
         "Stage 1 tailoring terms": "intake_bmi",
     }.items():
         choose(tab, label, column)
-        tab.keyboard.press("Escape")
+        tab.keyboard.press("Tab")
     settle(tab)
     assert "1 row dropped for missing values: 1 without symptom_score" in main_text(tab)
     assert "<b>![x](missing.png)</b>" in main_text(tab)
