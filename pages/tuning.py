@@ -15,7 +15,8 @@ from simsets_core.ui.own_model import model_sidebar, state_picker
 from simsets_core.ui.sets import MODEL_TERMS, PATIENT_TERMS
 from simsets_core.ui.tuning import VIEWS, Subject
 
-SUBJECTS = PATIENT, MODEL = "The patient", "Your model"
+PATIENT = "The patient"
+SUBJECTS = (PATIENT, "Your model")
 FIRST_VIEW = next(iter(VIEWS))
 
 st.header("Tune α, B and K", anchor=False)

@@ -87,7 +87,9 @@ def _grid(
         key="cell:N",
     )
     boxes = base.mark_rect(aria=False, cursor="pointer" if clickable else "default").encode(fill=fill)
-    signs = base.mark_text(aria=False, fontSize=11).encode(text="sign:N", color=ink)
+    signs = base.mark_text(aria=False, fontSize=alt.expr("min(11, 0.7 * bandwidth('x'))")).encode(
+        text="sign:N", color=ink
+    )
     if clickable:
         fields = ["epoch", "action", "clicks"] if "clicks" in cells else ["epoch"]
         boxes = boxes.add_params(alt.selection_point(CLICKED, fields=fields, toggle=False))

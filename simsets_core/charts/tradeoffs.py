@@ -90,7 +90,6 @@ def preference_strips(front: Front, dislike_days: float) -> pd.DataFrame:
     table = front.preferences().to_dict("list")
     low, high = (np.clip(table[name], *DISLIKE_AXIS) for name in ("dislike_from", "dislike_to"))
     regimens = list(map(Regimen, table["standard"], table["half"]))
-    roomy = np.log(high / low) > 0.11 * np.array([len(regimen.code) for regimen in regimens])
     spans = zip(table["dislike_from"], table["dislike_to"], strict=True)
     strips = {
         "year": np.array(table["year"], np.int32),
@@ -98,7 +97,7 @@ def preference_strips(front: Front, dislike_days: float) -> pd.DataFrame:
         "high": high,
         "middle": np.sqrt(low * high),
         "dose": [regimen.standard + regimen.half / 2 for regimen in regimens],
-        "code": np.where(roomy, [regimen.code for regimen in regimens], ""),
+        "code": [regimen.code for regimen in regimens],
         "marked": float(np.clip(dislike_days, *DISLIKE_AXIS)),
         "Regimen": table["regimen"],
         "Best at": [
@@ -120,6 +119,7 @@ def preference_chart(strips: pd.DataFrame) -> alt.LayerChart:
         "dose:Q", scale=alt.Scale(domain=[0, 5], range=["#eef4fb", "#0d4a8f"], interpolate="rgb"), legend=None
     )
     ink = alt.value(alt.expr(f"datum.dose > 2.5 ? '{LOOKS[CONTROL].ink}' : '{LOOKS[IN_SET].ink}'"))
+    roomy = "scale('x', datum.high) - scale('x', datum.low) > 3 + 6 * length(datum.code)"
     marked = (
         alt.Chart()
         .transform_aggregate(at="max(marked)")
@@ -133,9 +133,9 @@ def preference_chart(strips: pd.DataFrame) -> alt.LayerChart:
                 alt.X("low:Q", scale=scale, axis=axis), shade, x2="high:Q"
             ),
             marked,
-            base.transform_filter("datum.code")
-            .mark_text(fontSize=10, aria=False)
-            .encode(x="middle:Q", text="code:N", color=ink),
+            base.mark_text(fontSize=10, aria=False, text=alt.expr(f"{roomy} ? datum.code : ''")).encode(
+                x="middle:Q", color=ink
+            ),
         ],
         height=340,
     )

@@ -44,4 +44,3 @@ PROFILES = {
     ),
     **PAPER_PROFILES,
 }
-DEFAULT_PROFILE = "smoker"

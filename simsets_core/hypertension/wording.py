@@ -97,13 +97,9 @@ def stage(model: Model) -> str:
         return words
     if patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1]:
         return "stage 2 hypertension"
-    return (
-        "stage 1 hypertension"
-        if above_goal
-        else "elevated BP"
-        if patient.sbp >= _ELEVATED_SBP
-        else "normal BP"
-    )
+    if above_goal:
+        return "stage 1 hypertension"
+    return "elevated BP" if patient.sbp >= _ELEVATED_SBP else "normal BP"
 
 
 def headline(model: Model) -> str:

@@ -28,10 +28,8 @@ def sbmcc(run: Run, alpha: float = DEFAULT_ALPHA, quantile: str = "calibrated") 
     After `sbpe` the comparison is two-sided. After `sbbi` it is one-sided: an action stays unless it is
     significantly worse. `quantile="published"` is the paper to the letter, and can cover too seldom.
     """
-    alpha, method = (
-        checks.positive("alpha", alpha, 1),
-        QUANTILES[checks.one_of("quantile", quantile, QUANTILES)],
-    )
+    alpha = checks.positive("alpha", alpha, 1)
+    method = QUANTILES[checks.one_of("quantile", quantile, QUANTILES)]
     mdp, rows = run.mdp, _Rows(run)
     cuts = np.flatnonzero(np.diff(rows.bounds[:-1] * run.batches // _NUMBERS_AT_ONCE, prepend=-1))
     critical_values, half_widths = zip(
@@ -79,10 +77,8 @@ def half_width_curve(
     Columns: `batches`, `half_width`. The point at the run's own B is the half-width that `sbmcc` reports.
     For points beyond it, make the run with `curve_batches`. Without any choice the table is empty.
     """
-    alpha, method = (
-        checks.positive("alpha", alpha, 1),
-        QUANTILES[checks.one_of("quantile", quantile, QUANTILES)],
-    )
+    alpha = checks.positive("alpha", alpha, 1)
+    method = QUANTILES[checks.one_of("quantile", quantile, QUANTILES)]
     drawn = run.samples.offsets.shape[1]
     if batches is None:
         batches = {*_round_steps(drawn), run.batches, min(REFERENCE_BATCHES, drawn), drawn}

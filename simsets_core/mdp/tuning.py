@@ -81,10 +81,8 @@ class Study:
         exact = evaluate_policy(known(self.mdp), self.policy)
         policy = self.mdp.checked_policy(self.policy, self.mdp.allowed)
         compared = self.mdp.allowed[:, self.state].sum(axis=-1) > 1
-        truth, allowance = (
-            minus_control(exact, policy)[compared, self.state],
-            rounding_allowance(chosen(exact, policy)),
-        )
+        truth = minus_control(exact, policy)[compared, self.state]
+        allowance = rounding_allowance(chosen(exact, policy))
         cases = [
             (quantile, checks.positive("alpha", alpha, 1))
             for quantile in QUANTILES

@@ -6,16 +6,23 @@ from typing import Any, NamedTuple
 import numpy as np
 import streamlit as st
 
+from simsets_core.hypertension.wording import SET_TITLES
 from simsets_core.mdp.checks import MAX_HORIZON, Ints
 from simsets_core.mdp.comparisons import REFERENCE_BATCHES, first_comparison, sbmcc
 from simsets_core.mdp.exact import solve
 from simsets_core.mdp.examples import shop_stock, ticket_pricing
 from simsets_core.mdp.finite import FiniteMDP
-from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL, SIMILAR, sets_of_kind
+from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL, sets_of_kind
 from simsets_core.mdp.sets import ActionSets
 from simsets_core.mdp.simulation import DEFAULT_BATCH_SIZE, Run
-from simsets_core.tables import READ_SUFFIXES
-from simsets_core.tables.models import end_states, model_template, policy_template, read_model, read_policy
+from simsets_core.tables.models import (
+    MODEL_SUFFIXES,
+    end_states,
+    model_template,
+    policy_template,
+    read_model,
+    read_policy,
+)
 from simsets_core.ui import link
 from simsets_core.ui.controls import simulation_controls
 from simsets_core.ui.files import download_table, upload
@@ -29,7 +36,6 @@ _SMALL_MODEL = 20_000
 _MOST_NAMED = 6
 _OWN = "My own file"
 _SOURCES = (*_EXAMPLES, _OWN)
-_TYPES = (*READ_SUFFIXES, "npz")
 
 
 class OwnModel(NamedTuple):
@@ -56,14 +62,14 @@ def model_sidebar() -> tuple[OwnModel, dict[str, Any]]:
             file = upload(
                 "Transitions",
                 "model file",
-                _TYPES,
+                MODEL_SUFFIXES,
                 "A table with the columns state, action, next state, probability, reward and optionally epoch; or an "
                 ".npz file. No code is ever run.",
             )
             policy_file = upload(
                 "Policy (optional)",
                 "policy file",
-                _TYPES,
+                MODEL_SUFFIXES,
                 "A table of state and action. Without it, the optimal policy.",
             )
         left, right = st.columns(2)
@@ -166,9 +172,7 @@ def describe_state(own: OwnModel, sets: ActionSets, state: int, kind: dict[str, 
         labels[a] for a in np.flatnonzero(sets.members[epoch, state]).tolist() if a != control
     ]
     chooser = "the best action found is" if kind["kind"] == NEAR_OPTIMAL else f"{own.policy_name} chooses"
-    title = {SIMILAR: "About as well", NEAR_OPTIMAL: "Near-optimal", BUDGET: "Within the budget"}[
-        kind["kind"]
-    ]
+    title = SET_TITLES[kind["kind"]]
     promise = f"Differences under about {np.nanmax(sets.half_width[epoch, state]):.2g} cannot be told apart."
     if kind["kind"] == BUDGET:
         promise = f"Any plan inside these sets loses at most {kind['budget']:g} against {own.policy_name}."

@@ -55,13 +55,9 @@ def plan_controls(result: PatientSets) -> Plan:
         return np.array(own)
     if start == OPTIMUM:
         return optimum(result.model)
-    return (
-        fewest_drugs(result)
-        if start == FEWEST
-        else no_treatment()
-        if start == NO_TREATMENT
-        else result.guideline
-    )
+    if start == FEWEST:
+        return fewest_drugs(result)
+    return no_treatment() if start == NO_TREATMENT else result.guideline
 
 
 def year_controls(result: PatientSets, plan: Plan) -> None:
