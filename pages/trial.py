@@ -24,7 +24,7 @@ summary.markdown(describe_trial(source, result))
 chosen = patient_picker(result)
 show_patient_set(chosen)
 left, right = st.columns(2, gap="medium")
-with left:
+with left, st.container(key="wide"):
     show_clouds(chosen)
 with right:
     show_verdicts(chosen)

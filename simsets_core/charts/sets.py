@@ -10,6 +10,8 @@ from simsets_core.mdp.sets import CONTROL, IN_SET, NOT_ALLOWED
 
 CLICKED = "clicked"
 YEAR_AND_AGE = "Year, and age"
+# Nearly transparent, so that a rare cell is faint on a dark page too.
+_FAINT = "rgba(21,101,192,0.12)"
 _ROWS = alt.Y(
     "action:N",
     sort=alt.EncodingSortField("rank", op="min"),
@@ -43,15 +45,15 @@ def heatmap(
 
 def share_heatmap(cells: pd.DataFrame, *, across: str = YEAR_AND_AGE) -> alt.LayerChart:
     """Cells shaded by `share`, from 0 to 1, with `sign` written in each."""
-    shades = alt.Scale(domain=[0, 1], range=["#dcebfa", LOOKS[CONTROL].fill], interpolate="rgb")
-    never, some, always = LOOKS[NOT_ALLOWED], LOOKS[IN_SET], LOOKS[CONTROL]
+    shades = alt.Scale(domain=[0, 1], range=[_FAINT, LOOKS[CONTROL].fill], interpolate="rgb")
+    never, always = LOOKS[NOT_ALLOWED], LOOKS[CONTROL]
     fill = (
         alt.when(alt.datum.share > 0)
         .then(alt.Fill("share:Q", scale=shades, legend=None))
         .otherwise(alt.value(never.fill))
     )
     ink = alt.value(
-        alt.expr(f"datum.share > 0.7 ? '{always.ink}' : datum.share > 0 ? '{some.ink}' : '{never.ink}'")
+        alt.expr(f"datum.share > 0.7 ? '{always.ink}' : datum.share > 0 ? 'currentColor' : '{never.ink}'")
     )
     return _grid(cells, fill, ink, across, clickable=False, row_labels=True)
 
