@@ -50,7 +50,10 @@ else:
         show_details(cells, year, result.run, HEALTHY, settings.alpha, PATIENT_TERMS)
         show_html(
             tag("small", wording.MODEL_BIAS),
-            tag("small", "Point at a cell for its figures. Click a year for its intervals."),
+            tag(
+                "small",
+                f"{wording.REACHED} Point at a cell for its figures, or click for its year's intervals.",
+            ),
         )
 
 notes = (wording.scored_at_limits(model), wording.how_to_read(settings), wording.HEALTHY_DAYS, wording.DOSES)

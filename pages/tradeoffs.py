@@ -29,10 +29,12 @@ if (front.usable.sum(axis=1) == 1).all():
 
 left, right = st.columns(2, gap="medium")
 with right:
-    dislike_days = preference_control()
+    dislike_days = preference_control(front)
     strips = preference_strips(front, dislike_days)
-    draw(preference_chart, strips, key="preferences", alt="The best regimen in each year at each preference")
-chosen, clicked = chosen_point(front, dislike_days)
+    draw(
+        preference_chart, strips, key="preferences", alt="The highest regimen in each year at each preference"
+    )
+chosen, title = chosen_point(front, dislike_days)
 with left:
     st.markdown(
         f"**The front: the most healthy life for each amount of medication.** Click a point. {guideline_verdict(front)}"
@@ -41,12 +43,12 @@ with left:
 
 unit, plan = BURDEN_UNITS[front.measure], front.plans[chosen]
 st.markdown(
-    f"**{'The plan you clicked' if clicked else 'The best plan at this preference'}** gains "
+    f"**{title}** gains "
     f"{wording.amount(front.healthy_days[chosen])} healthy days over no treatment, "
     f"for {front.burden[chosen]:.1f} {unit}: "
     f"{describe(plan)}." + f" :orange[{wording.SECOND_LINE}]" * bool(DRUGS[plan].max() > FIRST_LINE_CLASSES)
 )
-if st.button("Open it on the Plan page", type="primary", on_click=set_plan, args=(plan,)):
+if st.button("Open it on the Plan page", on_click=set_plan, args=(plan,)):
     st.switch_page(Path(__file__).with_name("plan.py"))
 st.caption(
     f"The front is exact, and holds {len(front.plans):,} plans; a spread of them is drawn. "

@@ -118,6 +118,17 @@ def test_very_high_pressure_is_said_first(simsets):
     assert "scored at its nearest limit" in " ".join(out.split())
 
 
+@pytest.mark.parametrize(("sbp", "dbp", "urgent"), [(75, 40, True), (98, 54, False)])
+def test_low_pressure_on_drugs_is_not_called_at_goal(simsets, sbp, dbp, urgent):
+    out = " ".join(
+        simsets("sets", "--profile", "diabetes", "--sbp", sbp, "--dbp", dbp, "--regimen", "3,0")[1].split()
+    )
+    assert out.startswith("Systolic BP under 90 needs prompt clinical care") == urgent
+    assert "BP is low" in out
+    assert "step down gradually" in out
+    assert "at goal" not in out
+
+
 def test_tradeoffs_gives_the_librarys_front(simsets):
     front = plan_front(build_model(PROFILES["diabetes"].patient), "drugs")
     arguments = ("tradeoffs", "--profile", "diabetes", "--measure", "drugs")

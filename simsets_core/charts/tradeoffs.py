@@ -29,16 +29,16 @@ def front_points(front: Front, chosen: int) -> pd.DataFrame:
         np.searchsorted(front.burden, np.linspace(front.burden[0], front.burden[-1], MOST_POINTS))
     )
     marked = {
+        THIS_PLAN: (front.healthy_days[chosen], front.burden[chosen]),
         NO_TREATMENT: front.locate(no_treatment()),
         GUIDELINE: front.locate(front.model.guideline[:, HEALTHY]),
-        THIS_PLAN: (front.healthy_days[chosen], front.burden[chosen]),
     }
     days, burden = np.vstack(
         [np.c_[front.healthy_days[spread], front.burden[spread]], list(marked.values())]
     ).T
     return pd.DataFrame(
         {
-            "point": np.r_[spread, -1, -1, chosen].astype(np.int32),
+            "point": np.r_[spread, chosen, -1, -1].astype(np.int32),
             "plan": [""] * spread.size + list(marked),
             "healthy_days": days,
             "burden": burden,
@@ -48,7 +48,7 @@ def front_points(front: Front, chosen: int) -> pd.DataFrame:
     )
 
 
-def front_chart(points: pd.DataFrame, *, unit: str = "dose-years") -> alt.LayerChart:
+def front_chart(points: pd.DataFrame, *, unit: str = "drug-years") -> alt.LayerChart:
     """From `front_points`. A click selects `point`, under the name CLICKED."""
     base = alt.Chart().encode(
         alt.X(
@@ -69,7 +69,7 @@ def front_chart(points: pd.DataFrame, *, unit: str = "dose-years") -> alt.LayerC
     dots = on_front.mark_circle(size=60, color=SUBJECT, opacity=0.45, cursor="pointer", aria=False)
     marks = (
         base.transform_filter("datum.plan")
-        .mark_point(size=170, filled=True, opacity=1)
+        .mark_point(size=alt.expr(f"datum.plan == '{THIS_PLAN}' ? 300 : 150"), filled=True, opacity=1)
         .encode(
             alt.Color(
                 "plan:N", scale=alt.Scale(domain=PLANS, range=[OUTLINE, *PLAN_COLOURS[1:]]), legend=legend
@@ -85,7 +85,7 @@ def front_chart(points: pd.DataFrame, *, unit: str = "dose-years") -> alt.LayerC
     )
 
 
-def preference_strips(front: Front, dislike_days: float) -> pd.DataFrame:
+def preference_strips(front: Front, dislike_days: float | None = None) -> pd.DataFrame:
     """`Front.preferences` cut to the chart's axis, with the slider's value in `marked`."""
     table = front.preferences().to_dict("list")
     low, high = (np.clip(table[name], *DISLIKE_AXIS) for name in ("dislike_from", "dislike_to"))
@@ -98,9 +98,9 @@ def preference_strips(front: Front, dislike_days: float) -> pd.DataFrame:
         "middle": np.sqrt(low * high),
         "dose": [regimen.standard + regimen.half / 2 for regimen in regimens],
         "code": [regimen.code for regimen in regimens],
-        "marked": float(np.clip(dislike_days, *DISLIKE_AXIS)),
+        "marked": np.nan if dislike_days is None else float(np.clip(dislike_days, *DISLIKE_AXIS)),
         "Regimen": table["regimen"],
-        "Best at": [
+        "Highest at": [
             f"{wording.amount(a)} days" + (f" to {wording.amount(b)}" if b < np.inf else " or more")
             for a, b in spans
         ],
@@ -122,7 +122,9 @@ def preference_chart(strips: pd.DataFrame) -> alt.LayerChart:
     roomy = "scale('x', datum.high) - scale('x', datum.low) > 3 + 6 * length(datum.code)"
     marked = (
         alt.Chart()
+        .transform_filter("datum.marked > 0")
         .transform_aggregate(at="max(marked)")
+        .transform_filter("datum.at")
         .mark_rule(color=OUTLINE, strokeWidth=2)
         .encode(x="at:Q")
     )

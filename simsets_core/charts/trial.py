@@ -117,13 +117,13 @@ def weight_chart(strips: pd.DataFrame) -> alt.LayerChart:
     return alt.LayerChart(data=strips, layer=[*layers, _axis_titles()[0]], height=1.5 * ROW_HEIGHT)
 
 
-def plane_states(fitted: FittedArm, terms: list[str]) -> tuple[Floats, pd.DataFrame]:
-    """A grid over the observed range of one or two terms, the others at their medians; and its cells' edges."""
+def plane_states(fitted: FittedArm, terms: list[str], state: Floats) -> tuple[Floats, pd.DataFrame]:
+    """A grid over the observed range of one or two terms, the others as in `state`; and its cells' edges."""
     arm = fitted.arm
     columns = [arm.terms.index(term) for term in terms]
     axes = [_steps(arm.states[:, column]) for column in columns] + [(np.zeros(1), np.array([0.0, 1.0]))]
     across, up = np.indices([len(centres) for centres, _ in axes[:2]]).reshape(2, -1)
-    states = np.tile(np.median(arm.states, axis=0), (len(across), 1))
+    states = np.tile(state, (len(across), 1))
     for column, (centres, _), step in zip(columns, axes, (across, up), strict=False):
         states[:, column] = centres[step]
     (_, x), (_, y) = axes[:2]

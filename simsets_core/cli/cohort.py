@@ -104,7 +104,7 @@ def _asked(questions: list[Reading]) -> str:
     first, *others = questions
     field = first.field
     if first.needs == "units":
-        answer = f"If so, add --units {first.suggestion}"
+        answer = f"If so, add --units {first.suggestion}."
     elif first.needs == "codes":
         pairs = ",".join(f"{code}={'|'.join(MEANINGS[field])}" for code in list(first.codes)[:4])
         answer = f"Add --codes {f'{field}:{pairs}'!r}, keeping one meaning for each."

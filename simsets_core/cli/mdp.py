@@ -10,7 +10,7 @@ from simsets_core.cli.output import print_paragraphs, print_table, progress_bar
 from simsets_core.mdp.exact import solve
 from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL, sets_of_kind
 from simsets_core.mdp.simulation import DEFAULT_BATCH_SIZE
-from simsets_core.tables import quoted
+from simsets_core.tables import label_key, quoted
 from simsets_core.tables.models import end_states, read_model, read_policy
 
 
@@ -41,7 +41,12 @@ def command(
     mdp = read_model(file, horizon, discount)
     labels = list(map(str, mdp.state_labels))
     if state is not None and state not in labels:
-        raise ValueError(f"The model has no state {quoted(state)}. Its first is {quoted(labels[0])}.")
+        alike = [label for label in labels if label_key(label) == label_key(state)]
+        if len(alike) != 1:
+            raise ValueError(
+                f"The model has no state {quoted(state)}. Its first are {', '.join(map(quoted, labels[:6]))}."
+            )
+        state = alike[0]
     control = read_policy(policy, mdp) if policy else solve(mdp).policy
     with progress_bar() as progress:
         settings = {name: value for name, value in options.items() if value is not None}

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from simsets_core.hypertension.assumptions import ASSUMPTIONS, PUBLISHED
+from simsets_core.hypertension.assumptions import ASSUMPTIONS, DEFAULT_ASSUMPTIONS
 from simsets_core.hypertension.evidence import EVIDENCE
 from simsets_core.hypertension.settings import DEFAULTS, Settings
 from simsets_core.mdp.kinds import KINDS
@@ -61,7 +61,7 @@ model_options = together(
             flag_of(name),
             type=float,
             help=assumption.help
-            + (f"  [default: {default:g}]" if (default := getattr(PUBLISHED, name)) else ""),
+            + (f"  [default: {default:g}]" if (default := getattr(DEFAULT_ASSUMPTIONS, name)) else ""),
         )
         for name, assumption in ASSUMPTIONS.items()
     ),
@@ -78,7 +78,9 @@ settings_options = together(
 def settings_from(options: dict[str, Any], base: Settings = DEFAULTS) -> Settings:
     """`base`, changed by the `settings_options` that were given."""
     settings = replace(
-        base, **given(options, Settings), assumptions=replace(base.assumptions, **given(options, PUBLISHED))
+        base,
+        **given(options, Settings),
+        assumptions=replace(base.assumptions, **given(options, DEFAULT_ASSUMPTIONS)),
     )
     if options.get("budget_days") is not None and settings.kind != "budget":
         raise ValueError("--budget-days needs --kind budget.")

@@ -10,14 +10,24 @@ from simsets_core.cli.patient import patient_options, request_from
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.model import build_model
 from simsets_core.hypertension.plans import describe
-from simsets_core.hypertension.tradeoffs import BURDENS, guideline_verdict, plan_front
+from simsets_core.hypertension.tradeoffs import (
+    BURDENS,
+    DAILY_UNITS,
+    DEFAULT_MEASURE,
+    guideline_verdict,
+    plan_front,
+)
 
 
 @click.command("tradeoffs")
 @patient_options
 @model_options
 @click.option(
-    "--measure", type=choice(*BURDENS), default="dose", show_default=True, help="What counts as medication."
+    "--measure",
+    type=choice(*BURDENS),
+    default=DEFAULT_MEASURE,
+    show_default=True,
+    help="What counts as medication.",
 )
 @click.option("--all-regimens", is_flag=True, help="Include regimens that are not allowed.")
 @click.option(
@@ -55,8 +65,8 @@ def command(
         print_paragraphs(
             f"{wording.headline(model)}.",
             guideline_verdict(front),
-            f"Best for someone who would give up {dislike_days:.3g} healthy days to avoid ten years "
-            f"on a tablet: {best}.",
+            f"Highest in this model for someone who would give up {dislike_days:.3g} healthy days to avoid "
+            f"{DAILY_UNITS[measure]} a day for ten years: {best}.",
             wording.MODEL_BIAS,
             wording.DISCLAIMER,
         )

@@ -129,10 +129,11 @@ def find_sets(patient: Patient, settings: Settings = DEFAULTS, *, curve_batches:
 
 
 def bar_reason(model: Model, bar: int) -> str:
+    estimated = "estimated to be " * any(model.patient.regimen)
     highest = model.assumptions.highest_sbp, model.assumptions.highest_dbp
     return {
         Bar.NONE: "",
-        Bar.NO_DRUG_NEEDED: f"BP is under {GOAL[0]}/{GOAL[1]} without drugs",
+        Bar.NO_DRUG_NEEDED: f"BP is {estimated}under {GOAL[0]}/{GOAL[1]} without drugs",
         Bar.TOO_LOW: "would take BP under {:g} systolic or {:g} diastolic".format(*model.lowest),
         Bar.TOO_HIGH: "would leave BP over {:g} systolic or {:g} diastolic".format(*highest),
     }[Bar(bar)]

@@ -58,7 +58,8 @@ ASSUMPTIONS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Assumptions:
-    """The defaults are the published values. ASSUMPTIONS explains each, and gives its range."""
+    """The defaults are published values, but for the lowest SBP in 2025. ASSUMPTIONS explains each, "
+    "and gives its range."""
 
     dislike_days: float = 7.305
     drug_effect: float = 1.0
@@ -88,13 +89,13 @@ class Assumptions:
         return self.dislike_days / (YEARS * DAYS_A_YEAR)
 
     def changes(self, lowest_sbp: float) -> list[str]:
-        """What differs from the published values, in words. `lowest_sbp` is the evidence set's."""
-        published = {field.name: field.default for field in fields(self)} | {"lowest_sbp": lowest_sbp}
+        """What differs from the defaults, in words. `lowest_sbp` is the evidence set's."""
+        defaults = {field.name: field.default for field in fields(self)} | {"lowest_sbp": lowest_sbp}
         return [
-            f"{ASSUMPTIONS[name].label}: {value:g} (published: {default:.3g})"
-            for name, default in published.items()
+            f"{ASSUMPTIONS[name].label}: {value:g} (default: {default:.3g})"
+            for name, default in defaults.items()
             if (value := getattr(self, name)) not in (None, default)
         ]
 
 
-PUBLISHED = Assumptions()
+DEFAULT_ASSUMPTIONS = Assumptions()

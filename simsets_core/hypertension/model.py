@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from simsets_core.hypertension.assumptions import PUBLISHED, YEARS, Assumptions
+from simsets_core.hypertension.assumptions import DEFAULT_ASSUMPTIONS, YEARS, Assumptions
 from simsets_core.hypertension.course import GOAL, Course, project
 from simsets_core.hypertension.evidence import DEFAULT_EVIDENCE, EVIDENCE, OLDEST, Evidence, life_table
 from simsets_core.hypertension.guideline import GuidelineYear, follow_guideline
@@ -58,7 +58,7 @@ class Model:
 
 
 def build_model(
-    patient: Patient, evidence: str = DEFAULT_EVIDENCE, assumptions: Assumptions = PUBLISHED
+    patient: Patient, evidence: str = DEFAULT_EVIDENCE, assumptions: Assumptions = DEFAULT_ASSUMPTIONS
 ) -> Model:
     """Ten yearly choices among 21 regimens. State 0 is healthy; the others end healthy life."""
     facts = EVIDENCE[checks.one_of("evidence", evidence, EVIDENCE)]

@@ -53,11 +53,13 @@ def record_note(review: PlanReview, units: str = "mg/dL") -> str:
         wording.risk(model),
         wording.scored_at_limits(model),
         *(f"{heading}: {words}" for heading, words in wording.answer(result).items()),
-        f"Plan considered: {describe(review.plan)}.",
+        f"Plan considered: {describe(review.plan)}. {wording.REACHED}",
         f"In the model: {plan_effect(review)}",
         *plan_cautions(review),
         wording.changed_assumptions(model),
-        f"{wording.how_to_repeat(result)} A research model, not medical advice.",
+        "A research model, not medical advice. It leaves out most drug harms, and so favours treatment."
+        + " The width of its sets is simulation noise, not clinical indifference." * bool(result.run),
+        wording.how_to_repeat(result),
     ]
     return "\n".join(filter(None, lines))
 
@@ -76,8 +78,8 @@ def comparison_rows(review: PlanReview) -> list[list[str]]:
         "Healthy days against no treatment": lambda plan: wording.signed(plan["days_over_no_treatment"]),
         "Heart attack in ten years": lambda plan: f"{plan['heart_attacks']:.1%}",
         "Stroke in ten years": lambda plan: f"{plan['strokes']:.1%}",
-        "Absolute risk reduction": lambda plan: f"{100 * plan['risk_reduction']:.1f} points",
-        "Number needed to treat": needed,
+        "Absolute risk reduction, against none": lambda plan: f"{100 * plan['risk_reduction']:.1f} points",
+        "Number needed to treat, against none": needed,
     }
     years_on = [
         [

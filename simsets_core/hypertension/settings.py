@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from simsets_core.hypertension.assumptions import PUBLISHED, Assumptions
+from simsets_core.hypertension.assumptions import DEFAULT_ASSUMPTIONS, Assumptions
 from simsets_core.hypertension.evidence import DEFAULT_EVIDENCE, EVIDENCE
 from simsets_core.mdp import checks
 from simsets_core.mdp.comparisons import DEFAULT_ALPHA
@@ -26,7 +26,7 @@ class Settings:
     """None takes the paper's size for the patient."""
     seed: int = 0
     quantile: str = "calibrated"
-    assumptions: Assumptions = PUBLISHED
+    assumptions: Assumptions = DEFAULT_ASSUMPTIONS
 
     def __post_init__(self) -> None:
         checks.one_of("evidence", self.evidence, EVIDENCE)

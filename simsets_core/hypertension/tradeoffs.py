@@ -20,6 +20,9 @@ from simsets_core.multiobjective.domination import cloud_sets, pareto_front
 BURDENS = {"dose": DOSE, "drugs": DRUGS}
 """What counts as medication: standard doses, with a half dose as a half; or drugs, whatever their dose."""
 BURDEN_UNITS = {"dose": "dose-years", "drugs": "drug-years"}
+# By dose, five half doses beat almost everything, and few patients would count that way.
+DEFAULT_MEASURE = "drugs"
+DAILY_UNITS = {"dose": "one standard dose", "drugs": "one tablet"}
 
 
 class Point(NamedTuple):
@@ -78,6 +81,16 @@ class Front:
             )
         )
 
+    @cached_property
+    def _corners(self) -> Ints:
+        """The points that some preference would choose, from the heaviest down."""
+        return len(self.plans) - 1 - hull(self.futures[0])
+
+    def matching(self, plan: Plan) -> int:
+        """The highest point that some preference would choose with no more medication than `plan`, or the lightest."""
+        corners = self._corners
+        return int(corners[self.burden[corners] <= self.locate(plan).burden + 1e-9].max(initial=0))
+
     def to_frame(self) -> pd.DataFrame:
         """A row for each point. Regimens are written as in "2S 1H": two standard doses and one half dose."""
         years = {f"year_{t + 1}": np.array(CODES, object)[self.plans[:, t]] for t in range(YEARS)}
@@ -85,7 +98,7 @@ class Front:
 
     def preferences(self) -> pd.DataFrame:
         """Every weighting at once: the range of `dislike_days` over which each regimen is best in each year."""
-        corners = len(self.plans) - 1 - hull(self.futures[0])
+        corners = self._corners
         switches = np.r_[
             0, YEARS * np.diff(self.healthy_days[corners]) / np.diff(self.burden[corners]), np.inf
         ]
@@ -124,7 +137,7 @@ class Front:
         return self.to_frame().to_string(max_rows=20, float_format="{:.2f}".format)
 
 
-def plan_front(model: Model, measure: str = "dose", *, allowed_only: bool = True) -> Front:
+def plan_front(model: Model, measure: str = DEFAULT_MEASURE, *, allowed_only: bool = True) -> Front:
     """The exact front of all ten-year plans; of all 21^10 if not `allowed_only`.
 
     Only the healthy state has a future, so a future that is dominated from some year on can be dropped there.

@@ -34,8 +34,11 @@ HEALTHY_DAYS = (
     "Healthy days are the expected days of life before a heart attack, stroke or death, with later years "
     "discounted and the dislike of medication taken off."
 )
+REACHED = "A year's regimen is the one reached after that year's steps, not the one to start with."
 GOAL_BP = f"{GOAL[0]}/{GOAL[1]}"
 _URGENT_ABOVE = (180, 120)
+# A reading under 40 is a slip, or in cmHg.
+_URGENTLY_LOW = (40, 90)
 _ELEVATED_SBP = 120
 _MOST_LISTED = 3
 
@@ -66,35 +69,34 @@ def who(patient: Patient) -> str:
 
 def risk_factors(patient: Patient, evidence: Evidence, units: str = "mg/dL") -> str:
     total, hdl = (f"{value / UNITS[units]:.3g}" for value in (patient.total_cholesterol, patient.hdl))
+    kidneys = "eGFR normal or not known" if patient.egfr == Patient.egfr else f"eGFR {patient.egfr:g}"
     present = [LABELS[flag] for flag in FLAGS if getattr(patient, flag) and flag not in evidence.unused]
     absent = [
         words
         for flag, words in (("smoker", "Non-smoker"), ("diabetes", "No diabetes"))
         if not getattr(patient, flag)
     ]
-    return (
-        ". ".join([f"Cholesterol {total}, HDL {hdl} {units}", f"eGFR {patient.egfr:g}", *present, *absent])
-        + "."
-    )
+    return ". ".join([f"Cholesterol {total}, HDL {hdl} {units}", kidneys, *present, *absent]) + "."
 
 
-def urgent_care(sbp: float, dbp: float) -> str:
-    if sbp > _URGENT_ABOVE[0] or dbp > _URGENT_ABOVE[1]:
-        return (
-            f"BP over {_URGENT_ABOVE[0]} systolic or {_URGENT_ABOVE[1]} diastolic needs prompt "
-            "clinical care. Do not wait on this model."
-        )
-    return ""
+def urgent_care(sbp: float | None, dbp: float | None) -> str:
+    """For pressures that are not yet checked. A blank one, or a reversed pair, raises no alarm."""
+    if sbp and dbp and dbp >= sbp:
+        return ""
+    if (sbp or 0) > _URGENT_ABOVE[0] or (dbp or 0) > _URGENT_ABOVE[1]:
+        finding = "BP over {} systolic or {} diastolic".format(*_URGENT_ABOVE)
+    elif sbp and _URGENTLY_LOW[0] <= sbp < _URGENTLY_LOW[1]:
+        finding = f"Systolic BP under {_URGENTLY_LOW[1]}"
+    else:
+        return ""
+    return f"{finding} needs prompt clinical care. Do not wait on this model."
 
 
 def stage(model: Model) -> str:
     patient = model.patient
     above_goal = patient.sbp >= GOAL[0] or patient.dbp >= GOAL[1]
     if patient.regimen != NO_DRUGS:
-        words = f"not at goal (under {GOAL_BP})" if above_goal else "at goal"
-        if model.too_low[0, ACTION_OF[Regimen(*patient.regimen)]]:
-            words += ", but BP is under a lower limit ({:g} systolic, {:g} diastolic)".format(*model.lowest)
-        return words
+        return f"not at goal (the goal is under {GOAL_BP})" if above_goal else "at goal"
     if patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1]:
         return "stage 2 hypertension"
     if above_goal:
@@ -103,7 +105,11 @@ def stage(model: Model) -> str:
 
 
 def headline(model: Model) -> str:
-    return f"{who(model.patient)}: {stage(model)}"
+    words = stage(model)
+    if model.too_low[0, ACTION_OF[Regimen(*model.patient.regimen)]]:
+        low = "BP is low (the limits are {:g} systolic, {:g} diastolic)".format(*model.lowest)
+        words = low if words == "at goal" else f"{low}, yet not at goal"
+    return f"{who(model.patient)}: {words}"
 
 
 def risk(model: Model) -> str:
@@ -111,9 +117,15 @@ def risk(model: Model) -> str:
     basis = ""
     if model.patient.regimen != NO_DRUGS:
         basis = f", at an estimated untreated BP of {pressure(course.sbp[0, 0], course.dbp[0, 0])}"
+    # The guideline may go by a wider outcome than the events that the model counts.
+    counted = (
+        ""
+        if evidence.threshold_outcome == "ascvd"
+        else f"; of the first two alone, {course.risks['ascvd'][0]:.1%}"
+    )
     return (
         f"Ten-year risk of {evidence.threshold_outcome_name} without BP drugs: "
-        f"{course.risks[evidence.threshold_outcome][0]:.1%} ({evidence.equation_name}{basis})."
+        f"{course.risks[evidence.threshold_outcome][0]:.1%}{counted} ({evidence.equation_name}{basis})."
     )
 
 
@@ -126,10 +138,10 @@ def guideline_advice(model: Model) -> str:
         advice = "no drugs this year"
         for year, later in enumerate(model.guideline_years, 1):
             if later.started_for:
-                return f"{advice}; start in year {year}, for {later.started_for}."
+                return f"{advice}, and recheck BP; in this model they start in year {year}, for {later.started_for}."
         return f"{advice}, nor in the next nine."
     if ACTION_OF[first] > action:
-        advice = f"step down from {first.name} to {reached.name}"
+        advice = f"step down gradually from {first.name}, rechecking BP, as far as {reached.name}"
     elif started_for:
         advice = f"start with {first.name}" + (f" (for {started_for})" if started_for != "stage 2" else "")
         advice += "" if first == reached else f", stepping up to {reached.name} if needed"
@@ -174,11 +186,12 @@ def alternatives(result: PatientSets) -> str:
     words = (
         listed(names, "or")
         if len(names) <= _MOST_LISTED
-        else f"{len(names)} other regimens, from {names[0]} to {names[-1]}"
+        else f"{len(names)} other regimens; the lightest is {names[0]}, and the strongest {names[-1]}"
     )
-    if missing := int(model.course.reaches(GOAL)[0, others].sum()):
-        share = "It" if len(others) == 1 else "All" if missing == len(others) else f"{missing} of them"
-        words += f". {share} would miss the BP goal"
+    misses = model.course.reaches(GOAL)[0, others]
+    if count := int(misses.sum()):
+        which = f"The {count} lightest".replace(" 1 ", " ") if misses[:count].all() else f"{count} of them"
+        words += f". {'It' if len(others) == 1 else 'All' if misses.all() else which} would miss the BP goal"
     if not result.members[0, guideline]:
         words += ". The guideline's choice is not in the set"
     return f"{words}."
@@ -275,7 +288,7 @@ def scored_at_limits(model: Model) -> str:
 
 def changed_assumptions(model: Model) -> str:
     changes = model.assumptions.changes(model.evidence.lowest_sbp)
-    return f"Assumptions differ from the published values. {'. '.join(changes)}." if changes else ""
+    return f"Assumptions differ from the defaults. {'. '.join(changes)}." if changes else ""
 
 
 def how_to_repeat(result: PatientSets) -> str:

@@ -76,7 +76,10 @@ def first_index(flags: Flags | np.bool_) -> list[int]:
 
 def index_array(name: str, values: Any, count: int) -> Ints:
     """Whole numbers from 0 to `count` - 1."""
-    array = float_array(name, values)
+    try:
+        array = float_array(name, values)
+    except ValueError as error:
+        raise ValueError(f"{name} must be a rectangular array of indices from 0, not of labels.") from error
     wrong = ~((array >= 0) & (array < count) & (array == np.floor(array)))
     if wrong.any():
         at = first_index(wrong)

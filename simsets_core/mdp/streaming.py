@@ -79,7 +79,7 @@ def _run(next_worth: Floats, draws: Draws, job: Job) -> Moments:
     origin, counted = None, 0
     for batches, size in _chunks(draws):
         count = (batches.stop - batches.start) * size
-        next_states, rewards = _checked_output(job.name, job.simulate(rng.random(count)), count)
+        next_states, rewards = _checked_output(job.name, _call(job, rng.random(count)), count)
         # As unsigned numbers, negative states are huge, so one pass checks both ends.
         if next_states.view(np.uintp).max() >= next_worth.size:
             raise _out_of_range(job.name, next_states, next_worth.size)
@@ -103,6 +103,16 @@ def _run(next_worth: Floats, draws: Draws, job: Job) -> Moments:
     assert origin is not None
     seen = np.flatnonzero(visits)
     return Moments(origin, *batch_moments(total, squares, draws.batch_size), seen, visits[seen] / counted)
+
+
+def _call(job: Job, omega: Floats) -> Any:
+    try:
+        return job.simulate(omega)
+    except Exception as error:
+        error.add_note(
+            f"In {job.name}. omega is an array of {omega.size:,} draws: use np.where in place of if."
+        )
+        raise
 
 
 def _checked_output(name: str, output: Any, count: int) -> tuple[Ints, Floats]:

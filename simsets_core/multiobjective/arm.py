@@ -1,7 +1,8 @@
 """One arm of one stage, and its linear model Q(s, a) = φ(s, a)·w."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -43,6 +44,19 @@ class Arm:
             *self.terms,
             *(action + effect for action in self.actions[1:] for effect in effects),
         ]
+
+    def with_history(self, earlier: list[tuple[str, np.ndarray]]) -> Self:
+        """With a 0/1 term for each earlier action, unless the arm or its terms already tell it.
+
+        earlier: each earlier stage's column, and the action of each patient in the trial.
+        """
+        terms, states = list(self.terms), self.states
+        for column, actions in earlier:
+            for action in sorted(set(actions[self.patients]))[1:]:
+                flag, known = (actions[self.patients] == action) * 1.0, np.c_[np.ones(len(states)), states]
+                if np.abs(flag - known @ np.linalg.lstsq(known, flag)[0]).max() > _COLLINEAR:
+                    terms, states = [*terms, f"{column} = {action}"], np.c_[states, flag]
+        return replace(self, terms=terms, states=states)
 
     def tailoring(self, states: Floats) -> Floats:
         """[n, terms] -> [n, p], with the intercept."""

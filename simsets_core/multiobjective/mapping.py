@@ -45,6 +45,8 @@ class TrialMapping(_Part):
     outcomes: tuple[Outcome, ...] = Field(min_length=1, max_length=MAX_OUTCOMES)
     stages: tuple[Stage, ...] = Field(min_length=1, max_length=MAX_STAGES)
     rule: Literal["pareto", "strong", "convex"] = "pareto"
+    earlier_actions: bool = True
+    """Whether a stage's model has terms for the actions before it. Without them, a lasting effect is lost."""
 
     @model_validator(mode="after")
     def _one_role_each(self) -> Self:

@@ -93,6 +93,11 @@ def read_trial(
         _arms(number, stage, kept, *reading)
         for number, (stage, reading) in enumerate(zip(mapping.stages, readings, strict=True))
     ]
+    if mapping.earlier_actions:
+        given = [
+            (stage.action, reading[0][kept]) for stage, reading in zip(mapping.stages, readings, strict=True)
+        ]
+        stages = [[arm.with_history(given[: arm.stage]) for arm in arms] for arms in stages]
     dropped = pd.DataFrame({"row": table.rows[~kept], "id": ids[~kept], "missing": missing})
     rewards = outcomes[kept] * _signs(mapping)
     return Trial(mapping, ids[kept].tolist(), table.rows[kept], rewards, stages, dropped, table.notes)
@@ -123,7 +128,8 @@ def _numbers(table: Table, headings: list[str], needed: Flags) -> Floats:
         huge = np.flatnonzero(np.abs(values[:, at]) > MAX_REWARD).tolist()
         for position, words in (faults | dict.fromkeys(huge, "is too large; use larger units")).items():
             if needed[position]:
-                raise table[heading].error(position, words)
+                hint = ", and code categories as 0/1 columns" * words.endswith("digits only")
+                raise table[heading].error(position, words + hint)
     return values
 
 

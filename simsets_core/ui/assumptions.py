@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from simsets_core.hypertension.assumptions import ASSUMPTIONS, PUBLISHED, Assumptions
+from simsets_core.hypertension.assumptions import ASSUMPTIONS, DEFAULT_ASSUMPTIONS, Assumptions
 from simsets_core.hypertension.evidence import EVIDENCE
 from simsets_core.ui import link
 
@@ -16,16 +16,17 @@ _DISLIKE_QUESTION = "Healthy days the patient would give up to avoid one tablet 
 def assumption_controls(evidence: str) -> Assumptions:
     panel = st.sidebar.expander("Assumptions", key="assumptions panel", on_change="rerun")
     changed = [
-        link.linked_value(name, value, link.number()) != value for name, value in asdict(PUBLISHED).items()
+        link.linked_value(name, value, link.number()) != value
+        for name, value in asdict(DEFAULT_ASSUMPTIONS).items()
     ]
     # Every widget slows every repaint, so these are left out while closed, unless a change needs them.
     if not any(changed) and not panel.open:
-        return PUBLISHED
+        return DEFAULT_ASSUMPTIONS
     with panel:
         values: dict[str, Any] = {
             name: st.number_input(
                 _DISLIKE_QUESTION if name == "dislike_days" else assumption.label,
-                value=getattr(PUBLISHED, name),
+                value=getattr(DEFAULT_ASSUMPTIONS, name),
                 step=_STEPS.get(name, 1.0),
                 format="%g",
                 placeholder=f"{EVIDENCE[evidence].lowest_sbp:g}" if name == "lowest_sbp" else None,
@@ -35,7 +36,7 @@ def assumption_controls(evidence: str) -> Assumptions:
             )
             for name, assumption in ASSUMPTIONS.items()
         }
-        st.button("Reset to published values", on_click=set_assumptions, args=(PUBLISHED,))
+        st.button("Reset to the defaults", on_click=set_assumptions, args=(DEFAULT_ASSUMPTIONS,))
     try:
         # Stepping up and down again leaves rounding, which would count as a change.
         return Assumptions(**{name: value and round(value, 12) for name, value in values.items()})
@@ -51,8 +52,8 @@ def set_assumptions(assumptions: Assumptions) -> None:
 
 
 def show_changes(assumptions: Assumptions, evidence: str) -> None:
-    """The sign, above a result, that it does not rest on the published values."""
+    """The sign, above a result, that it does not rest on the defaults."""
     if changes := assumptions.changes(EVIDENCE[evidence].lowest_sbp):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.warning(f"**Changed assumptions.** {'. '.join(changes)}.")
-            st.button("Reset", on_click=set_assumptions, args=(PUBLISHED,))
+            st.button("Reset", on_click=set_assumptions, args=(DEFAULT_ASSUMPTIONS,))

@@ -36,7 +36,7 @@ def consultation_sidebar(simulated: bool = True) -> Consultation:
         settings = sidebar_settings(simulated)
     finally:
         open_case_control()
-    if urgent := wording.urgent_care(fields["sbp"] or 0, fields["dbp"] or 0):
+    if urgent := wording.urgent_care(fields["sbp"], fields["dbp"]):
         st.error(f"**{urgent}**")
     return Consultation(checked_patient(fields), settings, fields["units"])
 

@@ -68,11 +68,13 @@ def _form(unused: tuple[str, ...]) -> dict[str, Any]:
             **_KEPT,
         )
 
-    left, right = st.columns(2)
+    left, right = st.columns([2, 3], gap="xsmall")
     number(left, "age")
+
     fields["sex"] = right.selectbox(
         "Sex", ("female", "male"), None, placeholder="", key="own sex", help=_HELP["sex"], **_KEPT
     )
+    left, right = st.columns(2)
     number(left, "sbp", "Systolic")
     number(right, "dbp", "Diastolic")
     fields["regimen"] = st.selectbox(

@@ -40,11 +40,11 @@ def plan_controls(result: PatientSets) -> Plan:
             help="The optimum has the most healthy days among allowed regimens in this model, which favours treatment.",
         )
         if start == ONE_REGIMEN:
-            order = result.model.evidence.by_strength
+            order, taking = result.model.evidence.by_strength, result.model.patient.regimen
             action = st.selectbox(
                 "Regimen",
                 order,
-                order.index(ACTION_OF[Regimen(1, 0)]),
+                order.index(ACTION_OF[Regimen(*taking if any(taking) else (1, 0))]),
                 NAMES.__getitem__,
                 key="one regimen",
                 persist_state="session",

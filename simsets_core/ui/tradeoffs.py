@@ -14,16 +14,17 @@ from simsets_core.charts.tradeoffs import (
     front_points,
     undominated_cells,
 )
-from simsets_core.hypertension.model import Model
-from simsets_core.hypertension.tradeoffs import BURDEN_UNITS, Front, plan_front
+from simsets_core.hypertension.model import HEALTHY, Model
+from simsets_core.hypertension.tradeoffs import BURDEN_UNITS, DAILY_UNITS, DEFAULT_MEASURE, Front, plan_front
 from simsets_core.mdp.sets import CONTROL
 from simsets_core.ui.drawing import draw, show_key
 from simsets_core.ui.files import download_table
 from simsets_core.ui.session import remembered
 from simsets_core.ui.sets import PATIENT_TERMS, show_heatmap
 
-_DISLIKES = (0, 1, 2, 4, 7, 10, 14, 21, 30, 45, 60, 90, 120, 180, 365, 730)
-_MEASURES = {"dose": "Total dose", "drugs": "Number of drugs"}
+_NOT_ASKED = -1
+_DISLIKES = (_NOT_ASKED, 0, 1, 2, 4, 7, 10, 14, 21, 30, 45, 60, 90, 120, 180, 365, 730)
+_MEASURES = {"drugs": "Number of drugs", "dose": "Total dose"}
 _RULES = {"some": "With some later plan", "every": "With every later plan"}
 
 
@@ -37,7 +38,7 @@ def front_controls(model: Model) -> Front:
         measure = st.segmented_control(
             "Count medication as",
             _MEASURES,
-            default="dose",
+            default=DEFAULT_MEASURE,
             required=True,
             format_func=_MEASURES.__getitem__,
             key="measure",
@@ -51,23 +52,29 @@ def front_controls(model: Model) -> Front:
     return remembered("front", key, lambda: plan_front(model, measure, allowed_only=not every_plan))
 
 
-def preference_control() -> float:
-    return st.select_slider(
-        "“To avoid one tablet a day for ten years, I would give up …”",
+def preference_control(front: Front) -> float | None:
+    """None until the slider is moved: no plan is put forward for a preference that nobody gave."""
+    words = {_NOT_ASKED: "not asked yet", 0: "nothing", 1: "1 healthy day"}
+    days = st.select_slider(
+        f"“To avoid {DAILY_UNITS[front.measure]} a day for ten years, I would give up …”",
         _DISLIKES,
-        7,
-        lambda days: f"{days} healthy day{'s' * (days != 1)}" if days else "nothing",
+        format_func=lambda days: words.get(days, f"{days} healthy days"),
         key="preference",
         persist_state="session",
         on_change=st.session_state.pop,
         args=("picked point", None),
     )
+    return None if days == _NOT_ASKED else days
 
 
-def chosen_point(front: Front, dislike_days: float) -> tuple[int, bool]:
-    """The point last clicked on this very front, or else the preferred one; and whether it was clicked."""
+def chosen_point(front: Front, dislike_days: float | None) -> tuple[int, str]:
+    """The point to show, and what to call it."""
     key, point = st.session_state.get("picked point", (None, 0))
-    return (point, True) if key == _key(front) else (front.preferred(dislike_days), False)
+    if key == _key(front):
+        return point, "The plan you clicked"
+    if dislike_days is not None:
+        return front.preferred(dislike_days), "This model's highest plan at that preference"
+    return front.matching(front.model.guideline[:, HEALTHY]), "A plan on the front near the guideline's"
 
 
 def show_front(front: Front, chosen: int) -> None:

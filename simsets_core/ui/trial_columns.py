@@ -57,12 +57,21 @@ def mapping_form(table: Table, start: TrialMapping | None, scope: str) -> TrialM
             _stage(form, at, start.stages[at] if start and at < len(start.stages) else None)
             for at in range(MOST_STAGES)
         ]
+        earlier_actions = start.earlier_actions if start else True
+        if stages[-1]:
+            earlier_actions = st.checkbox(
+                "The stage 1 action is a term at stage 2",
+                earlier_actions,
+                help="Clear it only if the stage 2 terms capture all that the first action did.",
+                **form.kept("earlier actions"),
+            )
     if len(chosen) < 2 or stages[0] is None:
         raise MissingInput("Under Columns, choose two or more outcomes and the first stage's action.")
     order = list(earlier)
     chosen.sort(key=lambda pair: order.index(pair[0]) if pair[0] in order else len(order))
     content = {
         "id": identifier,
+        "earlier_actions": earlier_actions,
         "outcomes": [{"column": column, "better": better} for column, better in chosen],
         "stages": list(filter(None, stages)),
     }

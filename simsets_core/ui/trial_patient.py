@@ -74,7 +74,12 @@ def show_patient_set(chosen: Chosen) -> None:
         status: "; ".join(arm.actions[at] for at in np.flatnonzero(own.status[0] == status))
         for status in ("in", "undetermined")
     }
-    terms = [f"{term} {value:.4g}" for term, value in zip(arm.terms, chosen.state, strict=True)]
+    values, mapped = (
+        dict(zip(arm.terms, chosen.state, strict=True)),
+        chosen.result.trial.mapping.stages[arm.stage].terms,
+    )
+    terms = [f"{term} {values[term]:.4g}" for term in mapped]
+    terms += [term for term in arm.terms[len(mapped) :] if values[term]]
     lines = {
         "This patient": ", ".join([*terms, f"received {arm.actions[arm.received[chosen.patient]]}"]),
         charts.IN_WORDS: named["in"] or ("none for certain" if named["undetermined"] else "none"),
@@ -143,11 +148,12 @@ def show_plane(chosen: Chosen) -> None:
         terms = list(dict.fromkeys(_two_of("Term", terms)))
 
     def compute() -> tuple[pd.DataFrame, TrialSets]:
-        states, cells = charts.plane_states(fitted, terms)
+        states, cells = charts.plane_states(fitted, terms, chosen.state)
         with progress_bar("Mapping the sets") as progress:
             return cells, fitted.sets_at(states, progress)
 
-    cells, sets = remembered("trial plane", (fitted, *terms), compute)
+    held = [value for term, value in zip(arm.terms, chosen.state, strict=True) if term not in terms]
+    cells, sets = remembered("trial plane", (fitted, *terms, *held), compute)
     verdicts, marked = chosen.of(sets), chosen.state[[arm.terms.index(term) for term in terms]]
     shown = {charts.IN_WORDS, charts.OUT_WORDS, *charts.verdict_words(verdicts).ravel()}
     key = [(look, words) for words, look in charts.VERDICT_LOOKS.items() if words in shown]
@@ -164,8 +170,8 @@ def show_plane(chosen: Chosen) -> None:
                     alt="Where this action is in the set",
                     strip=len(terms) == 1,
                 )
-    if len(arm.terms) > len(terms):
-        st.caption("The other terms are held at their medians, so this patient's own verdicts may differ.")
+    if held:
+        st.caption("The other terms are held at this patient's values.")
 
 
 def _two_of(noun: str, names: list[str]) -> list[str]:

@@ -65,5 +65,5 @@ def rows():
     yield Row("`simsets trial`, whole command", taken, "s", at_most=10)
 
     model = build_model(PROFILES["smoker"].patient)
-    (taken,) = side_by_side(lambda: plan_front(model, allowed_only=False))
+    (taken,) = side_by_side(lambda: plan_front(model, "dose", allowed_only=False))
     yield Row("A patient's front of all 21^10 plans", taken * 1000, "ms")

@@ -179,7 +179,7 @@ def test_absent_columns_are_listed_with_what_was_assumed():
     assert how["egfr"] == "absent; assumed: 90"
     assert how["on_bp_drugs"] == "absent; assumed: nobody"
     assert "black" not in how
-    assert cohort.notes() == ["Not used with the 2025 evidence: 'Remarks'."]
+    assert cohort.notes() == ["Columns not read: 'Remarks'."]
 
 
 def test_a_field_that_the_evidence_ignores_stops_nothing():
@@ -227,3 +227,24 @@ def test_the_limit_on_patients_from_both_sides(monkeypatch):
     assert len(read_cohort(synthetic_cohort(3))) == 3
     with pytest.raises(ValueError, match="4 rows, and the limit is 3"):
         read_cohort(synthetic_cohort(4))
+
+
+@pytest.mark.parametrize("heading", ["Previous MI", "CVD (Y/N)", "Hx of stroke/TIA", "Pregnant?"])
+def test_people_outside_the_model_get_a_problem(heading):
+    others = {"Family history of CVD": "yes", "CVD risk": "12"}
+    cohort = read_cohort(table({heading: ["No", "0", "", "Yes", "2019"]} | others))
+    assert cohort.patients == [MAN, MAN, MAN, None, None]
+    assert "does not cover" in cohort.problems[3]
+    assert "Columns not read: 'Family history of CVD', 'CVD risk'." in cohort.notes()
+
+
+def test_a_laboratorys_values_and_repeated_identifiers():
+    columns = {
+        "id": ["007", "007", "008"],
+        "eGFR": [">90", "≥ 90", "75"],
+        "Chol (mmol/L)": ["5.2", "5.0", "210"],
+    }
+    cohort = read_cohort(table(columns | {"hdl": "1.2"}, without="total_cholesterol"))
+    assert values(cohort, "egfr") == [90, 90, None]
+    assert "210 looks like mg/dL" in cohort.problems[2]
+    assert cohort.notes() == ["Identifiers in several rows, each of which counts: '007'."]

@@ -168,7 +168,7 @@ def test_an_own_patient_stays_in_one_browser_and_round_trips_through_a_case(
 def test_a_point_of_the_front_goes_to_the_plan_page(server, tab):
     visit(tab, f"{server}/tradeoffs")
     click(tab, tab.locator(".st-key-front-chart .mark-symbol.role-mark path").nth(20))
-    plan = re.search(r"The plan you clicked .*? dose-years: (.*?)\.", main_text(tab))[1]
+    plan = re.search(r"The plan you clicked .*? drug-years: (.*?)\.", main_text(tab))[1]
     click(tab, "Open it on the Plan page")
     expect(tab.get_by_test_id("stMain")).to_contain_text(f"Plan considered: {plan}.")
 

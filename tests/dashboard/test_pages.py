@@ -98,7 +98,7 @@ def test_very_high_pressure_is_said_first_even_with_other_fields_blank(open_page
 def test_changed_assumptions_are_signed_and_can_be_reset(open_page):
     published = charts_of(open_page("sets"))[0]
     page = open_page("sets", drug_effect=0.5)
-    assert "Drugs' effect on risk: 0.5 (published: 1)" in page.warning[0].value
+    assert "Drugs' effect on risk: 0.5 (default: 1)" in page.warning[0].value
     assert not charts_of(page)[0].equals(published)
     button(page, "Reset").click().run()
     assert not page.warning
@@ -125,9 +125,12 @@ def test_a_plan_can_be_started_and_changed(open_page):
 
 def test_the_preference_slider_moves_the_plan(open_page):
     page = open_page("tradeoffs")
+    assert "A plan on the front near the guideline's" in text_of(page)
+    assert "5 drugs" not in text_of(page)
+    page.select_slider("preference").set_value(0).run()
     assert "5 drugs at standard dose throughout" in text_of(page)
     page.select_slider("preference").set_value(730).run()
-    assert "1 drug at half dose throughout" in text_of(page)
+    assert "1 drug at standard dose throughout" in text_of(page)
 
 
 def test_the_tour_sets_the_controls_and_what_it_says_is_so(open_page):

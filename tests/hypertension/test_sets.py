@@ -93,7 +93,7 @@ def test_robustness_counts_six_separate_runs_with_one_guideline():
         ),
         (
             Patient(age=78, sex="female", sbp=98, dbp=54, regimen=(3, 0), **LIPIDS),
-            ["under a lower limit", "step down from 3 drugs"],
+            ["BP is low", "step down gradually from 3 drugs"],
         ),
         (
             Patient(age=40, sex="female", sbp=110, dbp=70, **LIPIDS),

@@ -51,7 +51,7 @@ def test_the_front_equals_brute_force_over_three_years(measure, evidence, allowe
 @pytest.mark.parametrize(("days", "burden"), [(0, 0), (1, 0.3)])
 def test_undominated_regimens_equal_a_pairwise_reading(days, burden):
     model = build_model(PATIENT)
-    table = plan_front(model).undominated(days=days, burden=burden).query("year == 9").reset_index()
+    table = plan_front(model, "dose").undominated(days=days, burden=burden).query("year == 9").reset_index()
     last = np.array([by_hand(model, [action], "dose", 9) for action in range(21)])
     usable = [np.flatnonzero(model.mdp.allowed[t, 0]) for t in (8, 9)]
     futures = [action for action in usable[1] if not beats(last[usable[1]], last[action])]
@@ -72,7 +72,7 @@ def test_undominated_regimens_equal_a_pairwise_reading(days, burden):
 
 @pytest.mark.parametrize("dislike_days", [0, 7.305, 16, 90, 730])
 def test_a_preference_picks_the_optimum_of_the_model_with_that_dislike(dislike_days):
-    front = plan_front(build_model(PATIENT))
+    front = plan_front(build_model(PATIENT), "dose")
     best = optimum(build_model(PATIENT, assumptions=Assumptions(dislike_days=dislike_days)))
     assert front.plans[front.preferred(dislike_days)].tolist() == best.tolist()
     ranges = front.preferences().query("dislike_from <= @dislike_days < dislike_to")

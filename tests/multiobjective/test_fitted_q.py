@@ -35,6 +35,7 @@ def small_trial(seed, patients=45, outcomes=2, stages=2, arms=ARMS):
         going_on &= rng.random(patients) < 0.8
     frame[[f"y{d}" for d in range(outcomes)]] = rng.normal(size=(patients, outcomes))
     mapping = {
+        "earlier_actions": False,
         "outcomes": [
             {"column": f"y{d}", "better": "lower" if d == 1 else "higher", "threshold": 0.1}
             for d in range(outcomes)
@@ -127,6 +128,21 @@ def test_the_fallbacks_in_and_out_are_never_wrong(rule, outcomes):
     assert seen == {"in", "out", "undetermined"}
 
 
+@pytest.mark.parametrize("second_stage", [{}, {"arm": "first"}, {"state_terms": ["coded"]}])
+def test_a_lasting_effect_of_the_first_action_is_kept_by_default(second_stage):
+    rng = np.random.default_rng(0)
+    coded, second = rng.integers(2, size=(2, 600))
+    frame = pd.DataFrame({"first": np.array(["A", "B"])[coded], "coded": coded, "second": second})
+    frame[["pain", "cost"]] = 2 * coded[:, None] + rng.normal(size=(600, 2))
+    mapping = {
+        "outcomes": [{"column": name, "better": "lower"} for name in ("pain", "cost")],
+        "stages": [{"action": "first"}, {"action": "second"} | second_stage],
+    }
+    sets = fit_trial(read_trial(frame, mapping)).arms[0].sets
+    assert (sets.some.members == [True, False]).all()
+    assert sets.bounds[:, 0, 1] - sets.bounds[:, 0, 0] == pytest.approx(np.full((2, 2), 2), abs=0.3)
+
+
 def test_three_stages_past_the_budget_are_refused():
     with pytest.raises(TooManyPolicies, match="more than two stages"):
         fit_trial(read_trial(*small_trial(0, 90, stages=3)), budget=5)
@@ -173,6 +189,7 @@ def test_the_published_coefficients_of_the_bmi_trial():
         [41.2884512, -0.6489144, -0.1550899, -0.8206701, -7.38708909, 0.20223376, 0.02815973],
     ]
     mapping = {
+        "earlier_actions": False,
         "outcomes": [{"column": "y", "better": "higher"}],
         "stages": [
             dict(zip(("action", "state_terms", "tailoring_terms"), stage, strict=True)) for stage in stages
@@ -201,6 +218,7 @@ def test_the_counts_of_the_ctn0030_trial(rule, counts):
             {"column": y, "better": "higher", "threshold": 2.5} for y in ("y_abstinence", "y_comfort")
         ],
         "stages": [{"action": f"a{t + 1}", "tailoring_terms": terms[t]} for t in range(2)],
+        "earlier_actions": False,
     }
     first, second = fit_trial(read_trial(frame, mapping), rule).arms
     assert (len(first.arm.patients), len(second.arm.patients)) == (617, 353)
@@ -242,7 +260,8 @@ def test_sets_approach_the_generators_as_the_trial_grows():
             scores = synthetic.true_scores(result.arm.name, states)
             truth = undominated(np.stack(list(scores.values()), axis=1)) if result.arm.stage else first
             order = [list(scores).index(action) for action in result.arm.actions]
-            shares.append((result.fitted.sets_at(states).some.members == truth[:, order]).mean())
+            padded = np.pad(states, ((0, 0), (0, len(result.arm.terms) - 2)))
+            shares.append((result.fitted.sets_at(padded).some.members == truth[:, order]).mean())
         agreement.append(np.array(shares))
     assert (agreement[1] > agreement[0]).all()
     assert agreement[1].min() > 0.97

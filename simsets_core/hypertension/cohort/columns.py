@@ -150,7 +150,8 @@ def _recognised(name: str, columns: list[Column]) -> Reading:
 def _absent(reading: Reading, table: Table, strangers: list[Column]) -> None:
     about = FIELDS[reading.field]
     if about.if_absent is None:
-        reading.question = f"No column is headed as “{about.label}”. Which is it? {table.listing()}"
+        hint = "It must be in years: dates of birth are not read. " * (reading.field == "age")
+        reading.question = f"No column is headed as “{about.label}”. Which is it? {hint}{table.listing()}"
     elif alike := [column.heading for column in strangers if fields.resembles(reading.field, column.heading)]:
         reading.question = (
             f"Column {quoted(alike[0])} may or may not mean “{about.label}”. Read it so, or read no column?"

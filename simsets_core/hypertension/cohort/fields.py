@@ -110,7 +110,7 @@ FIELDS = {
         "(?<!pre)diabet",
         _NO,
     ),
-    "egfr": Field(LABELS["egfr"], ("(e|estimated)?gfr(ckdepi(2021)?)?",), "gfr", "90"),
+    "egfr": Field(LABELS["egfr"], ("(e|estimated)?gfr(ckdepi(2021)?)?",), "gfr|(kidney|renal)function", "90"),
     "statin": Field(
         LABELS["statin"], (f"{_ON}a?statins?(use|user|therapy|treatment)?",), "(?<!cy)statin", _NO
     ),

@@ -1,17 +1,19 @@
 """From a table to patients. A bad row keeps its place and gets its problem."""
 
 import math
+import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from simsets_core.hypertension.cohort import codes, fields, measures
+from simsets_core.hypertension.cohort import codes, exclusions, fields, measures
 from simsets_core.hypertension.cohort.columns import Choices, Reading, UnclearColumnsError, interpret
 from simsets_core.hypertension.cohort.fields import DOSES, FIELDS
 from simsets_core.hypertension.evidence import DEFAULT_EVIDENCE, EVIDENCE
-from simsets_core.hypertension.patient import FLAGS, UNITS, Patient
+from simsets_core.hypertension.patient import FLAGS, Patient, PatientError, cholesterol_in_mg_dl
 from simsets_core.hypertension.wording import urgent_care
 from simsets_core.mdp import checks
 from simsets_core.mdp.checks import Floats
@@ -19,6 +21,8 @@ from simsets_core.tables import Source, Table, label_key, quoted, read_table
 
 MAX_PATIENTS = 200_000
 AS_RECOGNISED = Choices()
+_MOST_LISTED = 12
+_OVER_90 = re.compile("(>=?|≥) *90")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,14 +66,23 @@ class Cohort:
         return f"Absent, and so assumed: {'; '.join(absent)}." if absent else ""
 
     def notes(self) -> list[str]:
-        """Which sheets and columns were left out."""
-        unused = EVIDENCE[self.evidence].unused
-        read = [column for name, it in self.readings.items() if name not in unused for column in it.columns]
-        others = [quoted(column.heading) for column in self.table.columns if column not in read]
-        listing = ", ".join(others[:12]) + (f" and {len(others) - 12:,} more" if len(others) > 12 else "")
+        """What was left out, and what the user may not expect."""
+        found = {name: reading.columns for name, reading in self.readings.items()}
+        excluding = exclusions.excluding_columns(self.table)
+        known = [*excluding, *(column for columns in found.values() for column in columns)]
+        listings = {
+            "Rows are left out unless these say no or are empty": [column.heading for column in excluding],
+            f"Not used with the {self.evidence} evidence": [
+                column.heading for name in EVIDENCE[self.evidence].unused for column in found[name]
+            ],
+            "Columns not read": [column.heading for column in self.table.columns if column not in known],
+            "Identifiers in several rows, each of which counts": [
+                name for name, rows in Counter(self.ids).items() if name and rows > 1
+            ],
+        }
         return [
             *self.table.notes,
-            *([f"Not used with the {self.evidence} evidence: {listing}."] if others else []),
+            *(f"{words}: {_some(names)}." for words, names in listings.items() if names),
         ]
 
     def __repr__(self) -> str:
@@ -78,6 +91,11 @@ class Cohort:
         return "\n".join(
             [*(f"{name:<17}  {heading:<{width}}  {how}" for name, heading, how in rows), *self.notes()]
         )
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(map(quoted, names[:_MOST_LISTED])) + (f" and {more:,} more" if more > 0 else "")
 
 
 def cohort_table(source: Source, name: str | None = None, sheet: str | None = None) -> Table:
@@ -115,9 +133,13 @@ def read_cohort(
     rows = table.rows.tolist()
     patients: list[Patient | None] = [None] * len(table)
     problems = [""] * len(table)
+    excluded = exclusions.excluded_rows(table)
     for position, cells in enumerate(zip(*columns.values(), strict=True)):
         if position in table.faults:
             problems[position] = f"Row {rows[position]} {table.faults[position]}."
+            continue
+        if position in excluded:
+            problems[position] = row_problem(rows[position], excluded[position])
             continue
         try:
             patients[position] = _patient(dict(zip(columns, cells, strict=True)), unused)
@@ -134,7 +156,7 @@ def read_cohort(
     return Cohort(table, evidence, readings, ids, weights, patients, problems, urgent)
 
 
-def row_problem(row: int, error: ValueError) -> str:
+def row_problem(row: int, error: ValueError | str) -> str:
     return f"Row {row}: {error}"
 
 
@@ -162,8 +184,12 @@ def _values(reading: Reading) -> dict[str, list[Any]]:
     else:
         values, faults = measures.amounts(column)
         if reading.units:
-            units = {text: UNITS[fields.units_in(text) or reading.units] for text in set(column.text)}
-            values = values * [units[text] for text in column.text]
+            _to_mg_dl(reading, reading.units, values, faults)
+        if name == "egfr":
+            # Laboratories report a normal eGFR only as being over 90.
+            for position in [at for at in faults if _OVER_90.fullmatch(column.text[at])]:
+                values[position] = 90
+                del faults[position]
         if name == "weight":
             for position in np.flatnonzero(values < 0).tolist():
                 faults[position] = column.fault(position, "is negative; a survey weight is 0 or more")
@@ -176,6 +202,19 @@ def _values(reading: Reading) -> dict[str, list[Any]]:
         ]
         for field, (values, faults) in parsed.items()
     }
+
+
+def _to_mg_dl(reading: Reading, units: str, values: Floats, faults: measures.Faults) -> None:
+    """In place. A cell's own units come before its column's."""
+    texts, name = reading.columns[0].text, reading.field
+    own_units = {text: fields.units_in(text) or units for text in set(texts)}
+    for position in np.flatnonzero(~np.isnan(values)).tolist():
+        try:
+            values[position] = cholesterol_in_mg_dl({name: values[position]}, own_units[texts[position]])[
+                name
+            ]
+        except PatientError as error:
+            faults[position] = str(error)
 
 
 def _meanings(reading: Reading, empty: _Fault) -> list[str]:
