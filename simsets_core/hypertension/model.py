@@ -92,6 +92,11 @@ def build_model(
     )
 
 
+def year_worth(assumptions: Assumptions) -> Floats:
+    """The reward for a year that ends healthy, on each regimen."""
+    return 1 - assumptions.disutility * DOSE
+
+
 def _bars(
     evidence: Evidence, assumptions: Assumptions, course: Course, too_low: Flags, guideline: Ints
 ) -> Ints:
@@ -138,7 +143,7 @@ def _mdp(chances: Floats, bars: Ints, assumptions: Assumptions, life_after: floa
     transitions, rewards = np.zeros((2, YEARS, len(STATES), len(REGIMENS), len(STATES)))
     transitions[:] = np.eye(len(STATES))[:, None]
     transitions[:, HEALTHY] = chances
-    rewards[:, HEALTHY, :, HEALTHY] = 1 - assumptions.disutility * DOSE
+    rewards[:, HEALTHY, :, HEALTHY] = year_worth(assumptions)
     allowed = np.zeros(transitions.shape[:3], bool)
     allowed[:, :, 0] = True
     allowed[:, HEALTHY] = bars == Bar.NONE

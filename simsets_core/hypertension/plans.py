@@ -10,11 +10,11 @@ import pandas as pd
 from simsets_core.hypertension.analysis import PatientSets
 from simsets_core.hypertension.assumptions import DAYS_A_YEAR, YEARS
 from simsets_core.hypertension.course import GOAL
-from simsets_core.hypertension.model import HEALTHY, Model
+from simsets_core.hypertension.model import HEALTHY, Model, year_worth
 from simsets_core.hypertension.regimens import ACTION_OF, DRUGS, MAX_DRUGS, NAMES, REGIMENS, checked_regimen
 from simsets_core.mdp import checks
 from simsets_core.mdp.checks import Ints
-from simsets_core.mdp.exact import best_action, evaluate_policy, solve
+from simsets_core.mdp.exact import best_action, solve
 
 Plan = Ints
 GUIDELINE, NO_TREATMENT, THIS_PLAN = "Guideline", "No treatment", "This plan"
@@ -79,12 +79,12 @@ class Outcomes(NamedTuple):
 
 def outcomes(model: Model, plan: Plan) -> Outcomes:
     plan = checked_plan(plan)
-    policy = np.zeros_like(model.guideline)
-    policy[:, HEALTHY] = plan
     chances = model.chances[_YEAR, plan]
-    healthy_at_start = np.concatenate([[1], np.cumprod(chances[:-1, HEALTHY])])
-    value = evaluate_policy(model.mdp, policy)[0, HEALTHY, plan[0]]
-    return Outcomes(float(value), *(healthy_at_start @ chances[:, 1:]).tolist())
+    healthy = np.cumprod([1, *chances[:, HEALTHY]])
+    worth = year_worth(model.assumptions)[plan]
+    worth[-1] += model.mdp.discount * model.mdp.terminal[HEALTHY]
+    value = (model.mdp.discount**_YEAR * healthy[1:]) @ worth
+    return Outcomes(float(value), *(healthy[:-1] @ chances[:, 1:]).tolist())
 
 
 def describe(plan: Plan) -> str:

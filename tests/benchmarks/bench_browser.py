@@ -133,14 +133,14 @@ def rows():
         against = "an empty page" if name == "Sets" else "Sets"
         compared = [
             ratio(
-                f"Repaint of {name} / {against}, worst control ({label})",
+                f"Repaint of {name} / {against}, {label}" + " (its worst control)" * (name != "Sets"),
                 times[name, label],
                 times["empty", control.kind] if name == "Sets" else times["Sets", main[control.kind]],
                 at_most={"Sets": 3, "Paper": None}.get(name, 1.5),
             )
             for label, (_, control) in page.items()
         ]
-        yield max(compared, key=lambda row: row.value)
+        yield from compared if name == "Sets" else [max(compared, key=lambda row: row.value)]
 
 
 def cold_start(browser, selector, **server):

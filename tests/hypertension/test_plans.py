@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from simsets_core import evaluate_policy
 from simsets_core.hypertension import (
     PROFILES,
     REGIMENS,
@@ -123,3 +124,13 @@ def test_a_saved_case_gives_the_same_numbers():
 def test_a_damaged_or_newer_case_is_refused(content, message):
     with pytest.raises(ValueError, match=message):
         read_case(content)
+
+
+@pytest.mark.parametrize("discount", [0.8, 1])
+def test_a_plans_healthy_years_are_its_value_as_a_policy(discount):
+    model = build_model(
+        PROFILES["diabetes"].patient, assumptions=Assumptions(discount=discount, dislike_days=90)
+    )
+    for policy in np.random.default_rng(0).integers(21, size=(10, 10, 4)):
+        value = evaluate_policy(model.mdp, policy)[0, 0, policy[0, 0]]
+        assert outcomes(model, policy[:, 0]).healthy_years == pytest.approx(value, rel=1e-12)
