@@ -1,7 +1,7 @@
 """Sends a run's output to the browser in one burst.
 
 Streamlit sends each element as it is made, and the browser renders the whole page again for each few that
-arrive. Rendering once takes a third off a repaint, and never shows a new heading over old charts.
+arrive. Rendering once is quicker, and never shows a new heading over old charts.
 """
 
 import asyncio
@@ -41,9 +41,10 @@ class _Outbox:
     async def put(self, message: Message) -> None:
         self.held.append(message)
         forward = ForwardMsg.FromString(message.get("bytes") or b"")
-        if forward.HasField("session_status_changed"):
+        if starts_or_ends := forward.HasField("session_status_changed"):
             self.running = forward.session_status_changed.script_is_running
-        if not self.running or message["type"] != "websocket.send":
+        # A start goes at once, so that the browser deals with it while the server works.
+        if starts_or_ends or not self.running or message["type"] != "websocket.send":
             await self._flush()
         elif self.timer is None:
             self.timer = asyncio.create_task(self._flush_later())

@@ -26,5 +26,5 @@ def test_a_run_is_held_until_it_ends_or_takes_long_and_keeps_its_order():
     # Playwright keeps an event loop running in this thread.
     with ThreadPoolExecutor() as pool:
         pool.submit(asyncio.run, InOneBurst(server)({"type": "websocket"}, None, browser)).result()
-    assert counts == [0, 0, 2, 2, 4, 5]
+    assert counts == [1, 1, 2, 2, 4, 5]
     assert received == [start, first, second, end, idle]
