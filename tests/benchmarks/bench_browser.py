@@ -67,7 +67,7 @@ def repaint(page, control, turn):
     page.evaluate(WATCH)
     control.act(page, turn)
     return page.evaluate(
-        "Promise.race([repainted, new Promise((_, fail) => setTimeout(fail, 20000, 'no repaint'))])"
+        "Promise.race([repainted, new Promise((_, fail) => setTimeout(fail, 20000, `no repaint of ${location}`))])"
     )
 
 
