@@ -74,6 +74,5 @@ st.caption(
     "W. J. Marrero, “Simulation-based sets of similar-performing actions in finite Markov decision process models”, "
     "Winter Simulation Conference 2022. This page uses its 2017 evidence. The paper gives no numbers for its profiles; "
     "ours fit its description (a non-smoking woman without diabetes, cholesterol 180, HDL 55 mg/dL, "
-    "BP 125/75, 136.5/85 "
-    f"or 145/85). The model was not tuned towards its text. **{wording.DISCLAIMER}**"
+    f"BP 125/75, 136.5/85 or 145/85). The model was not tuned towards its text. **{wording.DISCLAIMER}**"
 )

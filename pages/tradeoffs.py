@@ -52,10 +52,9 @@ if st.button("Open it on the Plan page", on_click=set_plan, args=(plan,)):
     st.switch_page(Path(__file__).with_name("plan.py"))
 st.caption(
     f"The front is exact, and holds {len(front.plans):,} plans; a spread of them is drawn. "
-    "A dose-year is one standard dose "
-    "for a year, and a drug-year one drug at any dose; both are discounted like healthy days, "
-    "which here have nothing taken "
-    "off for the dislike of medication. In the strips, S is a standard and H a half dose; by dose, "
+    "A dose-year is one standard dose for a year, and a drug-year one drug at any dose; both are discounted "
+    "like healthy days, which here have nothing taken off for the dislike of medication. "
+    "In the strips, S is a standard and H a half dose; by dose, "
     f"half doses win, as one has most of a standard dose's effect. {wording.MODEL_BIAS}"
 )
 

@@ -122,7 +122,6 @@ def preference_chart(strips: pd.DataFrame) -> alt.LayerChart:
     roomy = "scale('x', datum.high) - scale('x', datum.low) > 3 + 6 * length(datum.code)"
     marked = (
         alt.Chart()
-        .transform_filter("datum.marked > 0")
         .transform_aggregate(at="max(marked)")
         .transform_filter("datum.at")
         .mark_rule(color=OUTLINE, strokeWidth=2)

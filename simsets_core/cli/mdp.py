@@ -10,7 +10,7 @@ from simsets_core.cli.output import print_paragraphs, print_table, progress_bar
 from simsets_core.mdp.exact import solve
 from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL, sets_of_kind
 from simsets_core.mdp.simulation import DEFAULT_BATCH_SIZE
-from simsets_core.tables import label_key, quoted
+from simsets_core.tables import abridged, label_key, quoted
 from simsets_core.tables.models import end_states, read_model, read_policy
 
 
@@ -52,9 +52,7 @@ def command(
         settings = {name: value for name, value in options.items() if value is not None}
         sets, _ = sets_of_kind(mdp, control, **settings, progress=progress)
     if ends := [quoted(labels[index]) for index in end_states(mdp)]:
-        click.echo(
-            f"End states, which earn nothing: {', '.join(ends[:10])}{', …' * (len(ends) > 10)}", err=True
-        )
+        click.echo(f"End states, which earn nothing: {abridged(ends, 10)}", err=True)
     index = None if state is None else labels.index(state)
     if output == "table":
         print_paragraphs(sets.description)

@@ -58,8 +58,7 @@ ASSUMPTIONS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Assumptions:
-    """The defaults are published values, but for the lowest SBP in 2025. ASSUMPTIONS explains each, "
-    "and gives its range."""
+    """ASSUMPTIONS explains each, and gives its range. All defaults but the lowest SBP in 2025 are published."""
 
     dislike_days: float = 7.305
     drug_effect: float = 1.0

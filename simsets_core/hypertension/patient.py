@@ -104,11 +104,16 @@ class Patient:
 
 
 def cholesterol_in_mg_dl(fields: dict[str, Any], units: str) -> dict[str, Any]:
-    factor = UNITS[checks.one_of("units", units, UNITS)]
+    checks.one_of("units", units, UNITS)
     return {
-        field: _measurement(field, value, units) * factor if field in CHOLESTEROLS else value
+        field: in_mg_dl(field, value, units) if field in CHOLESTEROLS else value
         for field, value in fields.items()
     }
+
+
+def in_mg_dl(field: str, value: Any, units: str) -> float:
+    """One cholesterol value, checked in the units that it was given in."""
+    return _measurement(field, value, units) * UNITS[units]
 
 
 def _measurement(field: str, value: Any, units: str = "mg/dL") -> float:

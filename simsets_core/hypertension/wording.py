@@ -190,7 +190,8 @@ def alternatives(result: PatientSets) -> str:
     )
     misses = model.course.reaches(GOAL)[0, others]
     if count := int(misses.sum()):
-        which = f"The {count} lightest".replace(" 1 ", " ") if misses[:count].all() else f"{count} of them"
+        lightest = "The lightest" if count == 1 else f"The {count} lightest"
+        which = lightest if misses[:count].all() else f"{count} of them"
         words += f". {'It' if len(others) == 1 else 'All' if misses.all() else which} would miss the BP goal"
     if not result.members[0, guideline]:
         words += ". The guideline's choice is not in the set"

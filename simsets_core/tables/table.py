@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -33,6 +33,14 @@ def label_key(label: str) -> str:
 def quoted(text: str) -> str:
     """A user's text for a message: in quotes, on one line, and short."""
     return repr(text if len(text) <= 60 else text[:59] + "…")
+
+
+def abridged(items: Iterable[object], most: int, *, counted: bool = False) -> str:
+    """The first `most` for a message, then "…" or, if `counted`, how many more there are."""
+    every = list(items)
+    more = len(every) - most
+    rest = f" and {more:,} more" if counted else ", …"
+    return ", ".join(map(str, every[:most])) + (rest if more > 0 else "")
 
 
 def cell_text(cell: Cell) -> str:

@@ -10,7 +10,7 @@ from simsets_core.mdp import checks
 from simsets_core.mdp.checks import Floats, Ints
 from simsets_core.mdp.finite import ROW_SUM_TOLERANCE, FiniteMDP
 from simsets_core.mdp.model import MDP, Labels
-from simsets_core.tables.table import Column, Table, label_key, quoted
+from simsets_core.tables.table import Column, Table, abridged, label_key, quoted
 
 HEADINGS = {
     "state": ("state", "current state", "from state", "state from", "from", "s"),
@@ -148,6 +148,6 @@ def _sum_fault(table: Table, places: _Places, epoch: Ints | None, probability: F
     return (
         f"The probabilities of state {quoted(str(state))}, action {quoted(str(action))}"
         f"{'' if epoch is None else f', epoch {epoch[first] + 1}'} sum to {total[first]:.7g} "
-        f"({'rows' if len(rows) > 1 else 'row'} {', '.join(map(str, rows[:8]))}{', …' * (len(rows) > 8)}). "
+        f"({'rows' if len(rows) > 1 else 'row'} {abridged(rows, 8)}). "
         "Make them sum to 1; a fraction such as 1/3 may be written as one."
     )

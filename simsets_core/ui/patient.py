@@ -70,7 +70,6 @@ def _form(unused: tuple[str, ...]) -> dict[str, Any]:
 
     left, right = st.columns([2, 3], gap="xsmall")
     number(left, "age")
-
     fields["sex"] = right.selectbox(
         "Sex", ("female", "male"), None, placeholder="", key="own sex", help=_HELP["sex"], **_KEPT
     )

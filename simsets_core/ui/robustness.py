@@ -28,9 +28,8 @@ def show_robustness(result: PatientSets, introduction: str) -> None:
     }
     reading = (
         f"In how many of {len(SCENARIOS)} scenarios each regimen is in the set. One at a time, "
-        "they halve and double the "
-        "dislike of medication, the drugs' effect and the baseline risk; the guideline's plan stays fixed. "
-        "★ guideline's choice, ● in the set now, × not allowed."
+        "they halve and double the dislike of medication, the drugs' effect and the baseline risk; "
+        "the guideline's plan stays fixed. ★ guideline's choice, ● in the set now, × not allowed."
     )
     show_html(introduction, tag("small", reading))
     draw(share_heatmap, pd.DataFrame(cells), key="heatmap robustness")

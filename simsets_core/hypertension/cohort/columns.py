@@ -12,7 +12,7 @@ from simsets_core.hypertension.cohort import codes, fields, measures
 from simsets_core.hypertension.cohort.fields import DOSES, FIELDS
 from simsets_core.hypertension.patient import CHOLESTEROLS, POSSIBLE, UNITS
 from simsets_core.mdp import checks
-from simsets_core.tables import Column, Table, label_key, name_key, quoted
+from simsets_core.tables import Column, Table, abridged, label_key, name_key, quoted
 
 _BODY_WEIGHTS = (30, 450)
 """An adult's weight, in kilograms or in pounds."""
@@ -76,12 +76,7 @@ class Reading:
         understood = [
             f"{code} = {meaning}" for code, meaning in self.codes.items() if meaning and code != meaning
         ]
-        return (
-            self.remark
-            or self.units
-            or ", ".join(understood[:8]) + ", …" * (len(understood) > 8)
-            or "as written"
-        )
+        return self.remark or self.units or abridged(understood, 8) or "as written"
 
 
 class UnclearColumnsError(ValueError):
@@ -162,7 +157,7 @@ def _absent(reading: Reading, table: Table, strangers: list[Column]) -> None:
 def _coded(reading: Reading, given: dict[str, str | None]) -> None:
     reading.codes, unclear = codes.meanings(reading.field, reading.columns[0], given)
     if unclear:
-        shown = ", ".join(map(quoted, list(reading.codes)[:6])) + ", …" * (len(reading.codes) > 6)
+        shown = abridged(map(quoted, reading.codes), 6)
         one, other = codes.MEANINGS[reading.field]
         about = "" if reading.field == "sex" else f" for “{FIELDS[reading.field].label}”"
         reading.question = (

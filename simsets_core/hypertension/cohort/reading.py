@@ -13,11 +13,11 @@ from simsets_core.hypertension.cohort import codes, exclusions, fields, measures
 from simsets_core.hypertension.cohort.columns import Choices, Reading, UnclearColumnsError, interpret
 from simsets_core.hypertension.cohort.fields import DOSES, FIELDS
 from simsets_core.hypertension.evidence import DEFAULT_EVIDENCE, EVIDENCE
-from simsets_core.hypertension.patient import FLAGS, Patient, PatientError, cholesterol_in_mg_dl
+from simsets_core.hypertension.patient import FLAGS, Patient, PatientError, in_mg_dl
 from simsets_core.hypertension.wording import urgent_care
 from simsets_core.mdp import checks
 from simsets_core.mdp.checks import Floats
-from simsets_core.tables import Source, Table, label_key, quoted, read_table
+from simsets_core.tables import Source, Table, abridged, label_key, quoted, read_table
 
 MAX_PATIENTS = 200_000
 AS_RECOGNISED = Choices()
@@ -82,7 +82,11 @@ class Cohort:
         }
         return [
             *self.table.notes,
-            *(f"{words}: {_some(names)}." for words, names in listings.items() if names),
+            *(
+                f"{words}: {abridged(map(quoted, names), _MOST_LISTED, counted=True)}."
+                for words, names in listings.items()
+                if names
+            ),
         ]
 
     def __repr__(self) -> str:
@@ -91,11 +95,6 @@ class Cohort:
         return "\n".join(
             [*(f"{name:<17}  {heading:<{width}}  {how}" for name, heading, how in rows), *self.notes()]
         )
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - _MOST_LISTED
-    return ", ".join(map(quoted, names[:_MOST_LISTED])) + (f" and {more:,} more" if more > 0 else "")
 
 
 def cohort_table(source: Source, name: str | None = None, sheet: str | None = None) -> Table:
@@ -210,9 +209,7 @@ def _to_mg_dl(reading: Reading, units: str, values: Floats, faults: measures.Fau
     own_units = {text: fields.units_in(text) or units for text in set(texts)}
     for position in np.flatnonzero(~np.isnan(values)).tolist():
         try:
-            values[position] = cholesterol_in_mg_dl({name: values[position]}, own_units[texts[position]])[
-                name
-            ]
+            values[position] = in_mg_dl(name, values[position], own_units[texts[position]])
         except PatientError as error:
             faults[position] = str(error)
 

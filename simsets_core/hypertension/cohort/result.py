@@ -17,6 +17,7 @@ from simsets_core.hypertension.regimens import DRUGS, HALF, REGIMENS, STANDARD
 from simsets_core.hypertension.settings import Settings
 from simsets_core.mdp import checks
 from simsets_core.mdp.checks import Floats, Ints
+from simsets_core.tables import abridged
 
 EVERYONE = "everyone"
 # A patient's group is that of the first year.
@@ -195,8 +196,7 @@ class CohortSets:
 
     def _rows_with(self, texts: list[str]) -> str:
         rows = self.cohort.table.rows[list(map(bool, texts))].tolist()
-        more = f" and {len(rows) - _ROWS_LISTED:,} more" if len(rows) > _ROWS_LISTED else ""
-        return f"row{'s' * (len(rows) > 1)} {', '.join(map(str, rows[:_ROWS_LISTED]))}{more}" if rows else ""
+        return f"row{'s' * (len(rows) > 1)} {abridged(rows, _ROWS_LISTED, counted=True)}" if rows else ""
 
     def answer(self) -> str:
         """The first year, in words."""
