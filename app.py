@@ -5,8 +5,8 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from simsets_core.ui.delivery import InOneBurst
-from simsets_core.ui.layout import page_frame
+from simsets_core.ui.shell.delivery import InOneBurst
+from simsets_core.ui.shell.layout import page_frame
 
 PAGES = Path(__file__).resolve().parent / "pages"
 # The unnamed section's pages, the patient's, stand in the bar itself.

@@ -5,10 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from simsets_core.hypertension import wording
-from simsets_core.ui import cohort as parts
-from simsets_core.ui.assumptions import show_changes
-from simsets_core.ui.cohort_columns import checked_cohort
-from simsets_core.ui.controls import kind_controls, sidebar_settings
+from simsets_core.ui.cohort import results as parts
+from simsets_core.ui.cohort.columns import checked_cohort
+from simsets_core.ui.patient.assumptions import show_changes
+from simsets_core.ui.shell.controls import kind_controls, sidebar_settings
 
 settings = sidebar_settings()
 st.header("Everyone's sets, from a clinic's list or a survey", anchor=False)

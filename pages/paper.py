@@ -10,11 +10,11 @@ from simsets_core.hypertension.assumptions import DAYS_A_YEAR
 from simsets_core.hypertension.paper import claims, largest_half_widths
 from simsets_core.hypertension.profiles import PAPER_PROFILES
 from simsets_core.hypertension.settings import Settings
-from simsets_core.ui.consultation import patient_sets
-from simsets_core.ui.controls import simulation_controls
-from simsets_core.ui.drawing import show_key, show_table
-from simsets_core.ui.sets import PATIENT_TERMS, show_convergence, show_heatmap
-from simsets_core.ui.tour import show_tour
+from simsets_core.ui.patient.consultation import patient_sets
+from simsets_core.ui.sets.figure import PATIENT_TERMS, show_convergence, show_heatmap
+from simsets_core.ui.sets.tour import show_tour
+from simsets_core.ui.shell.controls import simulation_controls
+from simsets_core.ui.shell.drawing import show_key, show_table
 
 METHOD = """
 **The model.** Each year, a healthy patient takes one of 21 regimens, and then stays healthy, has a heart attack or a

@@ -9,11 +9,11 @@ from simsets_core.charts.plans import people, people_table, pressure_paths
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.note import comparison_rows, plan_cautions, plan_effect
 from simsets_core.hypertension.plans import review_plan
-from simsets_core.ui.consultation import consultation_sidebar, patient_sets, show_patient
-from simsets_core.ui.controls import kind_controls
-from simsets_core.ui.drawing import draw, show_key, show_table
-from simsets_core.ui.plan import plan_controls, show_plan, year_controls
-from simsets_core.ui.takeaway import show_takeaway
+from simsets_core.ui.patient.consultation import consultation_sidebar, patient_sets, show_patient
+from simsets_core.ui.patient.plan import plan_controls, show_plan, year_controls
+from simsets_core.ui.patient.takeaway import show_takeaway
+from simsets_core.ui.shell.controls import kind_controls
+from simsets_core.ui.shell.drawing import draw, show_key, show_table
 
 consultation = consultation_sidebar()
 show_patient(consultation.model())

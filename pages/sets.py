@@ -7,13 +7,13 @@ import streamlit as st
 from simsets_core.charts.cells import patient_cells, patient_key
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.model import HEALTHY
-from simsets_core.mdp.comparisons import first_comparison
-from simsets_core.ui.consultation import consultation_sidebar, patient_sets, show_patient
-from simsets_core.ui.controls import control_bar, kind_controls
-from simsets_core.ui.files import download_table
-from simsets_core.ui.html import key_html, labelled, show_html, table_html, tag
-from simsets_core.ui.robustness import show_robustness
-from simsets_core.ui.sets import PATIENT_TERMS, show_details, show_heatmap
+from simsets_core.sets.comparisons import first_comparison
+from simsets_core.ui.patient.consultation import consultation_sidebar, patient_sets, show_patient
+from simsets_core.ui.patient.robustness import show_robustness
+from simsets_core.ui.sets.figure import PATIENT_TERMS, show_details, show_heatmap
+from simsets_core.ui.shell.controls import control_bar, kind_controls
+from simsets_core.ui.shell.files import download_table
+from simsets_core.ui.shell.html import key_html, labelled, show_html, table_html, tag
 
 consultation = consultation_sidebar()
 model = consultation.model()

@@ -9,17 +9,17 @@ from simsets_core.hypertension import wording
 from simsets_core.hypertension.plans import describe
 from simsets_core.hypertension.regimens import DRUGS, FIRST_LINE_CLASSES
 from simsets_core.hypertension.tradeoffs import BURDEN_UNITS, guideline_verdict
-from simsets_core.ui.consultation import consultation_sidebar, show_patient
-from simsets_core.ui.drawing import draw
-from simsets_core.ui.layout import MissingInput
-from simsets_core.ui.plan import set_plan
-from simsets_core.ui.tradeoffs import (
+from simsets_core.ui.patient.consultation import consultation_sidebar, show_patient
+from simsets_core.ui.patient.plan import set_plan
+from simsets_core.ui.patient.tradeoffs import (
     chosen_point,
     front_controls,
     preference_control,
     show_front,
     show_undominated,
 )
+from simsets_core.ui.shell.drawing import draw
+from simsets_core.ui.shell.layout import MissingInput
 
 model = consultation_sidebar(simulated=False).model()
 show_patient(model)

@@ -3,16 +3,22 @@
 import streamlit as st
 
 from simsets_core.multiobjective.trial_wording import NO_SAMPLING_ERROR
-from simsets_core.ui.layout import plain
-from simsets_core.ui.trial import describe_trial, fitted_trial, show_downloads, show_policies, trial_sidebar
-from simsets_core.ui.trial_columns import mapping_form
-from simsets_core.ui.trial_patient import (
+from simsets_core.ui.shell.layout import plain
+from simsets_core.ui.trial.columns import mapping_form
+from simsets_core.ui.trial.patient import (
     patient_picker,
     show_clouds,
     show_patient_set,
     show_plane,
     show_verdicts,
     show_weightings,
+)
+from simsets_core.ui.trial.source import (
+    describe_trial,
+    fitted_trial,
+    show_downloads,
+    show_policies,
+    trial_sidebar,
 )
 
 source = trial_sidebar()

@@ -5,15 +5,15 @@ import streamlit as st
 from simsets_core.charts.cells import model_grid, patient_grid
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.model import HEALTHY
-from simsets_core.mdp.comparisons import first_comparison
-from simsets_core.mdp.tuning import Study
-from simsets_core.ui.assumptions import show_changes
-from simsets_core.ui.consultation import consultation_sidebar
-from simsets_core.ui.layout import MissingInput, plain
-from simsets_core.ui.link import in_link, one_of
-from simsets_core.ui.own_model import model_sidebar, state_picker
-from simsets_core.ui.sets import MODEL_TERMS, PATIENT_TERMS
-from simsets_core.ui.tuning import VIEWS, Subject
+from simsets_core.sets.comparisons import first_comparison
+from simsets_core.sets.tuning import Study
+from simsets_core.ui.model.source import model_sidebar, state_picker
+from simsets_core.ui.patient.assumptions import show_changes
+from simsets_core.ui.patient.consultation import consultation_sidebar
+from simsets_core.ui.sets.figure import MODEL_TERMS, PATIENT_TERMS
+from simsets_core.ui.shell.layout import MissingInput, plain
+from simsets_core.ui.shell.link import in_link, one_of
+from simsets_core.ui.tuning.views import VIEWS, Subject
 
 PATIENT = "The patient"
 SUBJECTS = (PATIENT, "Your model")

@@ -1,21 +1,23 @@
 """Sets of similar-performing actions in finite Markov decision processes."""
 
-from simsets_core.mdp.budget import budget_sets
-from simsets_core.mdp.comparisons import half_width_curve, sbmcc
+from simsets_core.checks import InputError
 from simsets_core.mdp.exact import evaluate_policy, solve
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.importers import from_gymnasium, from_mdptoolbox, from_quantecon
-from simsets_core.mdp.sets import ActionSets
-from simsets_core.mdp.simulation import Run, sbbi, sbpe
 from simsets_core.mdp.simulator import SimulatorMDP
-from simsets_core.mdp.sizing import hoeffding_size, value_range
-from simsets_core.mdp.tuning import Study
+from simsets_core.sets.budget import budget_sets
+from simsets_core.sets.comparisons import half_width_curve, sbmcc
+from simsets_core.sets.result import ActionSets
+from simsets_core.sets.simulation import Run, sbbi, sbpe
+from simsets_core.sets.sizing import hoeffding_size, value_range
+from simsets_core.sets.tuning import Study
 
 __version__ = "0.1.0"
 
 __all__ = [
     "ActionSets",
     "FiniteMDP",
+    "InputError",
     "Run",
     "SimulatorMDP",
     "Study",

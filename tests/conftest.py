@@ -12,7 +12,7 @@ def _entry(name):
     import streamlit as st
 
     import app
-    from simsets_core.ui.layout import page_frame
+    from simsets_core.ui.shell.layout import page_frame
 
     if name == "sets":
         app.main()

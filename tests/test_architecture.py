@@ -5,7 +5,7 @@ import pytest
 
 PACKAGE = Path(__file__).parents[1] / "simsets_core"
 # Each may import only those before it.
-ORDER = ["mdp", "tables", "multiobjective", "hypertension", "charts"]
+ORDER = ["mdp", "sets", "tables", "multiobjective", "hypertension", "charts"]
 FORBIDDEN = {
     name: {*ORDER[index + 1 :], "ui", "cli", "streamlit", "altair"} for index, name in enumerate(ORDER)
 }

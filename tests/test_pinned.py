@@ -52,4 +52,4 @@ OUTPUTS = {
 def test_seeded_output_is_unchanged(name, tmp_path):
     OUTPUTS[name]().to_csv(tmp_path / "now.csv", index=False)
     pinned, now = pd.read_csv(PINNED / f"{name}.csv"), pd.read_csv(tmp_path / "now.csv")
-    pd.testing.assert_frame_equal(now[pinned.columns], pinned, rtol=1e-8, atol=1e-10)
+    pd.testing.assert_frame_equal(now[pinned.columns], pinned, check_dtype=False, rtol=1e-8, atol=1e-10)

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from simsets_core.charts.theme import BEST_SIGN, CAUTION_SIGN, LOOKS, Look
+from simsets_core.checks import Floats
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.analysis import PatientSets
 from simsets_core.hypertension.assumptions import DAYS_A_YEAR
 from simsets_core.hypertension.model import HEALTHY, Model
 from simsets_core.hypertension.regimens import NAMES
-from simsets_core.mdp.checks import Floats
-from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL, SIMILAR
 from simsets_core.mdp.model import MDP
-from simsets_core.mdp.sets import CONTROL, HIGHER, IN_SET, LOWER, NOT_ALLOWED, STATUSES, ActionSets
+from simsets_core.sets.kinds import BUDGET, NEAR_OPTIMAL, SIMILAR
+from simsets_core.sets.result import CONTROL, HIGHER, IN_SET, LOWER, NOT_ALLOWED, STATUSES, ActionSets
 
 GUIDELINE_WORDS = "Guideline's choice"
 _IN_SET_WORDS = {SIMILAR: "Similar", NEAR_OPTIMAL: "Near-optimal", BUDGET: "Within the budget"}

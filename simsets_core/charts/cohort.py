@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 
 from simsets_core.charts.theme import LOOKS, ROW_HEIGHT
-from simsets_core.mdp.sets import IN_SET
+from simsets_core.sets.result import IN_SET
 
 _SHADES = ["#eaf3fc", "#6aaae6"]
 

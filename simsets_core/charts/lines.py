@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 
 from simsets_core.charts.theme import ACCENT, DASHES, REFERENCE, SERIES, SUBJECT
-from simsets_core.mdp.comparisons import REFERENCE_BATCHES
+from simsets_core.sets.comparisons import REFERENCE_BATCHES
 
 HEIGHT = 260
 

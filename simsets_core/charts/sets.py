@@ -6,7 +6,7 @@ import altair as alt
 import pandas as pd
 
 from simsets_core.charts.theme import ACCENT, LOOKS, OUTLINE, REFERENCE, ROW_HEIGHT, SUBJECT, tooltips
-from simsets_core.mdp.sets import CONTROL, IN_SET, NOT_ALLOWED
+from simsets_core.sets.result import CONTROL, IN_SET, NOT_ALLOWED
 
 CLICKED = "clicked"
 YEAR_AND_AGE = "Year, and age"

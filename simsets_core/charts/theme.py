@@ -5,7 +5,7 @@ from typing import NamedTuple
 import altair as alt
 import pandas as pd
 
-from simsets_core.mdp.sets import CONTROL, HIGHER, IN_SET, LOWER, NOT_ALLOWED
+from simsets_core.sets.result import CONTROL, HIGHER, IN_SET, LOWER, NOT_ALLOWED
 
 AnyChart = alt.Chart | alt.LayerChart
 

@@ -14,7 +14,7 @@ from simsets_core.hypertension.model import HEALTHY
 from simsets_core.hypertension.plans import GUIDELINE, NO_TREATMENT, THIS_PLAN, no_treatment
 from simsets_core.hypertension.regimens import Regimen
 from simsets_core.hypertension.tradeoffs import Front
-from simsets_core.mdp.sets import CONTROL, IN_SET, LOWER, NOT_ALLOWED
+from simsets_core.sets.result import CONTROL, IN_SET, LOWER, NOT_ALLOWED
 
 # More points than this could not be clicked apart.
 MOST_POINTS = 60

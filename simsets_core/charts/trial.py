@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from simsets_core.charts.theme import LOOKS, OUTLINE, REFERENCE, ROW_HEIGHT, SERIES, Look, tooltips
-from simsets_core.mdp.checks import Floats
-from simsets_core.mdp.sets import IN_SET, LOWER
+from simsets_core.checks import Floats
 from simsets_core.multiobjective.result import FittedArm
 from simsets_core.multiobjective.verdicts import Verdicts
 from simsets_core.multiobjective.weightings import WeightedFit
+from simsets_core.sets.result import IN_SET, LOWER
 
 IN_WORDS, OUT_WORDS = "In the set", "Out"
 VERDICT_LOOKS = {

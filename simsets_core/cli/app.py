@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from simsets_core.checks import InputError
+
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
@@ -18,7 +20,7 @@ def command(port: int | None) -> None:
             socket.create_server(("127.0.0.1", port)).close()
         except OSError as error:
             reason = os.strerror(error.errno or 0).lower()
-            raise ValueError(f"Port {port} cannot be used ({reason}). Choose another with --port.") from None
+            raise InputError(f"Port {port} cannot be used ({reason}). Choose another with --port.") from None
     from streamlit.web.cli import main as streamlit
 
     # A wheel carries the pages inside the package; a checkout has them beside it.

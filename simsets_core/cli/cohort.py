@@ -8,6 +8,7 @@ from typing import Any
 import click
 from tqdm import tqdm
 
+from simsets_core.checks import InputError
 from simsets_core.cli.options import choice, settings_from, settings_options
 from simsets_core.cli.output import print_paragraphs
 from simsets_core.hypertension import wording
@@ -52,11 +53,11 @@ from simsets_core.tables import check_destination, write_table
 def command(file: Path | None, out: Path, template: bool, sample: int | None, **options: Any) -> None:
     """The sets of every patient in a CSV, Excel or Parquet FILE."""
     if (file is not None) + template + (sample is not None) != 1:
-        raise ValueError("Give a FILE of patients, or --template, or --sample SIZE.")
+        raise InputError("Give a FILE of patients, or --template, or --sample SIZE.")
     check_destination(out, source=file)
     if file is None:
         if out.exists():
-            raise ValueError(f"{out.name!r} exists, and may be your list of patients. Choose another name.")
+            raise InputError(f"{out.name!r} exists, and may be your list of patients. Choose another name.")
         write_table(cohort_template() if sample is None else synthetic_cohort(sample), out)
         click.echo(f"Wrote {out}. Its patients are synthetic.")
         return
@@ -67,7 +68,7 @@ def command(file: Path | None, out: Path, template: bool, sample: int | None, **
     try:
         cohort = read_cohort(file, settings.evidence, _choices(options), sheet=options["sheet"])
     except UnclearColumnsError as error:
-        raise ValueError(_asked(error.questions)) from None
+        raise InputError(_asked(error.questions)) from None
     patients = sum(patient is not None for patient in cohort.patients)
     check_destination(out, rows=len(cohort) + (YEARS - 1) * patients)
     click.echo(f"{cohort!r}\n")
@@ -96,7 +97,7 @@ def _choices(options: dict[str, Any]) -> Choices:
 def _split(text: str, mark: str, option: str, example: str) -> tuple[str, str]:
     before, found, after = text.partition(mark)
     if not found:
-        raise ValueError(f"{option} cannot use {text!r}. Write it as in {option} {example}")
+        raise InputError(f"{option} cannot use {text!r}. Write it as in {option} {example}")
     return before.strip(), after.strip()
 
 

@@ -5,13 +5,15 @@ from typing import Any
 
 import click
 
+from simsets_core.checks import InputError
 from simsets_core.cli.options import FILE, format_option, simulation_options
 from simsets_core.cli.output import print_paragraphs, print_table, progress_bar
 from simsets_core.mdp.exact import solve
-from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL, sets_of_kind
-from simsets_core.mdp.simulation import DEFAULT_BATCH_SIZE
-from simsets_core.tables import abridged, label_key, quoted
+from simsets_core.sets.kinds import BUDGET, NEAR_OPTIMAL, sets_of_kind
+from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE
+from simsets_core.tables import label_key
 from simsets_core.tables.models import end_states, read_model, read_policy
+from simsets_core.text import abridged, quoted
 
 
 @click.command("mdp")
@@ -35,15 +37,15 @@ def command(
 ) -> None:
     """Sets for your own model: a table of transitions, or an .npz file."""
     if (options["kind"] == BUDGET) != (options["budget"] is not None):
-        raise ValueError("--kind budget and --budget go together.")
+        raise InputError("--kind budget and --budget go together.")
     if policy and options["kind"] == NEAR_OPTIMAL:
-        raise ValueError("--kind near-optimal finds its own policy. Leave out --policy.")
+        raise InputError("--kind near-optimal finds its own policy. Leave out --policy.")
     mdp = read_model(file, horizon, discount)
     labels = list(map(str, mdp.state_labels))
     if state is not None and state not in labels:
         alike = [label for label in labels if label_key(label) == label_key(state)]
         if len(alike) != 1:
-            raise ValueError(
+            raise InputError(
                 f"The model has no state {quoted(state)}. Its first are {', '.join(map(quoted, labels[:6]))}."
             )
         state = alike[0]

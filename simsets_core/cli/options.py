@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 
 import click
 
+from simsets_core.checks import InputError
 from simsets_core.hypertension.assumptions import ASSUMPTIONS, DEFAULT_ASSUMPTIONS
 from simsets_core.hypertension.evidence import EVIDENCE
 from simsets_core.hypertension.settings import DEFAULTS, Settings
-from simsets_core.mdp.kinds import KINDS
-from simsets_core.mdp.quantiles import QUANTILES
+from simsets_core.sets.kinds import KINDS
+from simsets_core.sets.quantiles import QUANTILES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -83,5 +84,5 @@ def settings_from(options: dict[str, Any], base: Settings = DEFAULTS) -> Setting
         assumptions=replace(base.assumptions, **given(options, DEFAULT_ASSUMPTIONS)),
     )
     if options.get("budget_days") is not None and settings.kind != "budget":
-        raise ValueError("--budget-days needs --kind budget.")
+        raise InputError("--budget-days needs --kind budget.")
     return settings

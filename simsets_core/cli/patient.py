@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from simsets_core.checks import InputError
 from simsets_core.cli.options import FILE, choice, flag_of, given, settings_from, together
 from simsets_core.hypertension.patient import FLAGS, LABELS, SEXES, UNITS, Patient, cholesterol_in_mg_dl
 from simsets_core.hypertension.plans import Plan, plan_of
@@ -24,7 +25,7 @@ def doses(text: str) -> tuple[int, int]:
     try:
         standard, half = map(int, text.split(","))
     except ValueError:
-        raise ValueError(f"{text!r} must be two counts, STANDARD,HALF, such as 1,0.") from None
+        raise InputError(f"{text!r} must be two counts, STANDARD,HALF, such as 1,0.") from None
     return standard, half
 
 
@@ -57,7 +58,7 @@ patient_options = together(
 def request_from(options: dict[str, Any]) -> Request:
     fields = cholesterol_in_mg_dl(given(options, Patient), options["units"])
     if options["case"] and options["profile"]:
-        raise ValueError("Give --case or --profile, not both.")
+        raise InputError("Give --case or --profile, not both.")
     if options["case"]:
         from simsets_core.hypertension.case import MAX_BYTES, read_case  # pydantic is slow to import
 
@@ -68,7 +69,7 @@ def request_from(options: dict[str, Any]) -> Request:
     if options["profile"]:
         fields = vars(PROFILES[options["profile"]].patient) | fields
     if missing := [flag_of(field) for field in _REQUIRED if field not in fields]:
-        raise ValueError(
+        raise InputError(
             f"The patient needs {', '.join(missing)}. Or start from an example: --profile {next(iter(PROFILES))}"
         )
     return Request(Patient(**fields), settings_from(options, DEFAULTS), None)

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 import pandas as pd
 
+from simsets_core.checks import InputError
 from simsets_core.cli.options import FILE, choice, format_option
 from simsets_core.cli.output import print_paragraphs, print_table, progress_bar
 from simsets_core.multiobjective import trial_wording as wording
@@ -13,7 +14,8 @@ from simsets_core.multiobjective.mapping import TRIAL_RULES
 from simsets_core.multiobjective.result import TrialResult
 from simsets_core.multiobjective.synthetic import SYNTHETIC_MAPPING, SYNTHETIC_NOTE, synthetic_trial
 from simsets_core.multiobjective.trial import read_trial
-from simsets_core.tables import atomic_file, check_destination, quoted, write_table
+from simsets_core.tables import atomic_file, check_destination, write_table
+from simsets_core.text import quoted
 
 _TABLES = {
     "sets": TrialResult.to_frame,
@@ -56,10 +58,10 @@ def command(
         _write_example(write_example)
         return
     if write_example or not file:
-        raise ValueError("Give either a trial's FILE, or --write-example trial.csv to get one to try.")
+        raise InputError("Give either a trial's FILE, or --write-example trial.csv to get one to try.")
     mapping = mapping or file.with_suffix(".json")
     if not mapping.is_file():
-        raise ValueError(
+        raise InputError(
             f"{quoted(file.name)} needs a mapping of its columns: give --mapping, "
             f"or put {quoted(mapping.name)} beside it."
             "\nThe dashboard's Trial page saves one, and --write-example trial.csv shows the form."
@@ -102,7 +104,7 @@ def _write_example(path: Path) -> None:
     check_destination(path)
     mapping = path.with_suffix(".json")
     for taken in filter(Path.exists, (path, mapping)):
-        raise ValueError(f"{quoted(taken.name)} exists, and may be your own trial's. Choose another name.")
+        raise InputError(f"{quoted(taken.name)} exists, and may be your own trial's. Choose another name.")
     write_table(synthetic_trial(), path)
     with atomic_file(mapping) as file:
         file.write(SYNTHETIC_MAPPING.to_json().encode())

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 import simsets_core
+from simsets_core.checks import Flags, Ints
 from simsets_core.hypertension.assumptions import ASSUMPTIONS, DAYS_A_YEAR, YEARS
 from simsets_core.hypertension.course import GOAL
 from simsets_core.hypertension.model import HEALTHY, Bar, Model, build_model
 from simsets_core.hypertension.patient import Patient
 from simsets_core.hypertension.regimens import HALF, NAMES, REGIMENS, STANDARD
 from simsets_core.hypertension.settings import DEFAULTS, Settings
-from simsets_core.mdp.checks import Flags, Ints
-from simsets_core.mdp.comparisons import sbmcc
-from simsets_core.mdp.kinds import NEAR_OPTIMAL, sets_of_kind
-from simsets_core.mdp.sets import STATUSES, ActionSets
-from simsets_core.mdp.simulation import Run
+from simsets_core.sets.comparisons import sbmcc
+from simsets_core.sets.kinds import NEAR_OPTIMAL, sets_of_kind
+from simsets_core.sets.result import STATUSES, ActionSets
+from simsets_core.sets.simulation import Run
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, fields
 from typing import NamedTuple
 
-from simsets_core.mdp import checks
+from simsets_core import checks
+from simsets_core.checks import InputError
 
 YEARS = 10
 DAYS_A_YEAR = 365.25
@@ -80,7 +81,7 @@ class Assumptions:
             ("diastolic", self.lowest_dbp, self.highest_dbp),
         ):
             if low is not None and low >= high:
-                raise ValueError(f"The lowest {pressure} BP ({low:g}) must be below the highest ({high:g}).")
+                raise InputError(f"The lowest {pressure} BP ({low:g}) must be below the highest ({high:g}).")
 
     @property
     def disutility(self) -> float:

@@ -5,12 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from simsets_core import checks
+from simsets_core.checks import InputError
 from simsets_core.hypertension.assumptions import YEARS
 from simsets_core.hypertension.model import build_model
 from simsets_core.hypertension.patient import UNITS, Patient
 from simsets_core.hypertension.plans import plan_of
 from simsets_core.hypertension.settings import DEFAULTS, Settings
-from simsets_core.mdp import checks
 
 VERSION = 1
 MAX_BYTES = 100_000
@@ -45,25 +46,25 @@ class Case(BaseModel):
 def read_case(content: bytes | str) -> Case:
     """A case that is sure to run, or a ValueError that says what is wrong with the file."""
     if len(content) > MAX_BYTES:
-        raise ValueError(f"This is not a SimSets case file: it is over {MAX_BYTES // 1000} kB.")
+        raise InputError(f"This is not a SimSets case file: it is over {MAX_BYTES // 1000} kB.")
     text = content.decode("utf-8-sig", "replace") if isinstance(content, bytes) else content
     try:
         version = _Header.model_validate_json(text).version
     except ValidationError as error:
-        raise ValueError(
+        raise InputError(
             f"This is not a SimSets case file, or it is damaged ({_first_fault(error)})."
         ) from None
     if version > VERSION:
-        raise ValueError(
+        raise InputError(
             f"This case file is version {version}, and this SimSets reads up to {VERSION}. Upgrade SimSets."
         )
     try:
         case = Case.model_validate_json(text)
     except ValidationError as error:
-        raise ValueError(f"The case file is damaged ({_first_fault(error)}).") from None
+        raise InputError(f"The case file is damaged ({_first_fault(error)}).") from None
     # A lost line must not pass for a default either: it could be "diabetes".
     if missing := _field_names(case.model_dump(mode="json")) - _field_names(json.loads(text)):
-        raise ValueError(f"The case file is damaged ({min(missing)} is missing).")
+        raise InputError(f"The case file is damaged ({min(missing)} is missing).")
     build_model(case.patient, case.settings.evidence, case.settings.assumptions)
     if case.plan:
         plan_of(case.plan)

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.hypertension.assumptions import YEARS
 from simsets_core.hypertension.evidence import Evidence
 from simsets_core.hypertension.patient import FLAGS, Patient
 from simsets_core.hypertension.regimens import ACTION_OF, Regimen
 from simsets_core.hypertension.risk import SCORED_RANGE
-from simsets_core.mdp.checks import Flags, Floats, Ints
 
 GOAL = (130, 80)
 STAGE_2 = (140, 90)

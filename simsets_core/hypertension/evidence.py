@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from simsets_core.checks import Floats
 from simsets_core.hypertension import risk
 from simsets_core.hypertension.figures import published_table
 from simsets_core.hypertension.regimens import HALF, STANDARD
-from simsets_core.mdp.checks import Floats
 
 _DOSES_2017 = STANDARD + HALF * 2 / 3
 

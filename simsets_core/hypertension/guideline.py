@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from simsets_core.checks import Flags
 from simsets_core.hypertension.course import GOAL, STAGE_2, Course
 from simsets_core.hypertension.evidence import Evidence
 from simsets_core.hypertension.patient import Patient
 from simsets_core.hypertension.regimens import ACTION_OF, MAX_DRUGS, NO_DRUGS, Regimen
-from simsets_core.mdp.checks import Flags
 
 MAX_STEPS_A_YEAR = 4
 KIDNEY_DISEASE_EGFR = 60

@@ -5,16 +5,16 @@ from enum import IntEnum
 
 import numpy as np
 
+from simsets_core import checks
+from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.hypertension.assumptions import DEFAULT_ASSUMPTIONS, YEARS, Assumptions
 from simsets_core.hypertension.course import GOAL, Course, project
 from simsets_core.hypertension.evidence import DEFAULT_EVIDENCE, EVIDENCE, OLDEST, Evidence, life_table
 from simsets_core.hypertension.guideline import GuidelineYear, follow_guideline
 from simsets_core.hypertension.patient import Patient, PatientError
 from simsets_core.hypertension.regimens import ACTION_OF, DOSE, DRUGS, NAMES, REGIMENS
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Flags, Floats, Ints
 from simsets_core.mdp.finite import FiniteMDP
-from simsets_core.mdp.sizing import hoeffding_size, value_range
+from simsets_core.sets.sizing import hoeffding_size, value_range
 
 STATES = ("healthy", "heart attack", "stroke", "other death")
 HEALTHY = 0

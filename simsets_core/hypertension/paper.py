@@ -6,7 +6,7 @@ import pandas as pd
 from simsets_core.hypertension.analysis import PatientSets
 from simsets_core.hypertension.model import HEALTHY
 from simsets_core.hypertension.plans import years_in_words
-from simsets_core.mdp.comparisons import REFERENCE_BATCHES, half_width_curve
+from simsets_core.sets.comparisons import REFERENCE_BATCHES, half_width_curve
 
 
 def largest_half_widths(results: dict[str, PatientSets]) -> pd.DataFrame:

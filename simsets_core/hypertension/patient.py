@@ -7,8 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from simsets_core import checks
+from simsets_core.checks import InputError
 from simsets_core.hypertension.regimens import NO_DRUGS, checked_regimen
-from simsets_core.mdp import checks
 
 SEXES = ("female", "male")
 UNITS = {"mg/dL": 1.0, "mmol/L": 38.67}
@@ -40,7 +41,7 @@ LABELS = {
 }
 
 
-class PatientError(ValueError):
+class PatientError(InputError):
     """Names the field as a program does; `plain` names it as a person does."""
 
     def __init__(self, field: str, problem: str) -> None:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from simsets_core import checks
+from simsets_core.checks import InputError, Ints
 from simsets_core.hypertension.analysis import PatientSets
 from simsets_core.hypertension.assumptions import DAYS_A_YEAR, YEARS
 from simsets_core.hypertension.course import GOAL
 from simsets_core.hypertension.model import HEALTHY, Model, year_worth
 from simsets_core.hypertension.regimens import ACTION_OF, DRUGS, MAX_DRUGS, NAMES, REGIMENS, checked_regimen
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Ints
 from simsets_core.mdp.exact import best_action, solve
 
 Plan = Ints
@@ -24,13 +24,13 @@ _YEAR = np.arange(YEARS)
 def plan_of(regimens: Sequence[tuple[int, int]]) -> Plan:
     """From ten (standard, half) pairs, or one to keep throughout."""
     if len(regimens) not in (1, YEARS):
-        raise ValueError(f"A plan needs {YEARS} regimens, or one for all years, not {len(regimens)}.")
+        raise InputError(f"A plan needs {YEARS} regimens, or one for all years, not {len(regimens)}.")
     plan = np.empty(len(regimens), np.intp)
     for year, regimen in enumerate(regimens):
         try:
             plan[year] = ACTION_OF[checked_regimen(regimen)]
         except ValueError as error:
-            raise ValueError(f"Year {year + 1} of the plan {error}") from None
+            raise InputError(f"Year {year + 1} of the plan {error}") from None
     return np.resize(plan, YEARS)
 
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simsets_core.checks import InputError
+
 MAX_DRUGS = 5
 FIRST_LINE_CLASSES = 3
 
@@ -64,7 +66,7 @@ def checked_regimen(value: object) -> Regimen:
     """From any pair (standard, half)."""
     pair = tuple(value) if isinstance(value, tuple | list | np.ndarray) else None
     if pair not in REGIMENS:
-        raise ValueError(
+        raise InputError(
             f"must be whole numbers of standard and of half doses, {MAX_DRUGS} or fewer in all, not {value!r}."
         )
     return REGIMENS[REGIMENS.index(pair)]

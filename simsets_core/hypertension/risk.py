@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from simsets_core.checks import Floats
 from simsets_core.hypertension.figures import published_table
-from simsets_core.mdp.checks import Floats
 
 # Beyond these the equations were not fitted, so a value is scored at the nearest limit.
 SCORED_RANGE = {

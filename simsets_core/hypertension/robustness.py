@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from simsets_core.checks import Flags
 from simsets_core.hypertension.analysis import PatientSets, find_sets
 from simsets_core.hypertension.assumptions import ASSUMPTIONS
-from simsets_core.mdp.checks import Flags
 
 _VARIED = {"dislike_days": "dislike", "drug_effect": "drug effect", "baseline_risk": "risk"}
 SCENARIOS = {

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
+from simsets_core import checks
 from simsets_core.hypertension.assumptions import DEFAULT_ASSUMPTIONS, Assumptions
 from simsets_core.hypertension.evidence import DEFAULT_EVIDENCE, EVIDENCE
-from simsets_core.mdp import checks
-from simsets_core.mdp.comparisons import DEFAULT_ALPHA
-from simsets_core.mdp.kinds import KINDS
-from simsets_core.mdp.quantiles import QUANTILES
-from simsets_core.mdp.simulation import DEFAULT_BATCHES
+from simsets_core.sets.comparisons import DEFAULT_ALPHA
+from simsets_core.sets.kinds import KINDS
+from simsets_core.sets.quantiles import QUANTILES
+from simsets_core.sets.simulation import DEFAULT_BATCHES
 
 MAX_SEED = 2**32 - 1
 MAX_BUDGET_DAYS = 3650

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from simsets_core import checks
+from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.assumptions import DAYS_A_YEAR, YEARS
 from simsets_core.hypertension.model import HEALTHY, Bar, Model
 from simsets_core.hypertension.plans import Plan, checked_plan, no_treatment
 from simsets_core.hypertension.regimens import CODES, DOSE, DRUGS, HALF, NAMES, STANDARD
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Flags, Floats, Ints
 from simsets_core.multiobjective.convex import hull
 from simsets_core.multiobjective.domination import cloud_sets, pareto_front
 

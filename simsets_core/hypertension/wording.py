@@ -12,8 +12,9 @@ from simsets_core.hypertension.patient import FLAGS, LABELS, UNITS, Patient
 from simsets_core.hypertension.plans import extreme_plans, outcomes, years_in_words
 from simsets_core.hypertension.regimens import ACTION_OF, CODES, MAX_DRUGS, NAMES, NO_DRUGS, Regimen
 from simsets_core.hypertension.settings import Settings
-from simsets_core.mdp.comparisons import first_comparison
-from simsets_core.mdp.kinds import BUDGET, NEAR_OPTIMAL, SIMILAR
+from simsets_core.sets.comparisons import first_comparison
+from simsets_core.sets.kinds import BUDGET, NEAR_OPTIMAL, SIMILAR
+from simsets_core.text import listed
 
 DISCLAIMER = (
     "A research model, not medical advice. It does not cover people with cardiovascular disease, "
@@ -55,10 +56,6 @@ def signed(days: float) -> str:
 def pressure(sbp: float, dbp: float) -> str:
     """Rounded down, so that a pressure under the goal never reads as the goal itself."""
     return f"{int(sbp)}/{int(dbp)}"
-
-
-def listed(items: list[str], joiner: str = "and") -> str:
-    return f" {joiner} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def who(patient: Patient) -> str:

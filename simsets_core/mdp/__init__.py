@@ -1,1 +1,1 @@
-"""Models, exact solutions, sampling and comparisons. Nothing here knows any medicine."""
+"""Models, policies, exact solutions and importers. It knows no medicine."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simsets_core.mdp.checks import Flags, Floats, Ints
+from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.model import MDP, chosen
 
@@ -25,7 +25,7 @@ class Solution(NamedTuple):
 
 def known(mdp: MDP) -> FiniteMDP:
     if not isinstance(mdp, FiniteMDP):
-        raise ValueError("mdp must be a FiniteMDP: exact values need known transitions. Use sbpe or sbbi.")
+        raise InputError("mdp must be a FiniteMDP: exact values need known transitions. Use sbpe or sbbi.")
     return mdp
 
 

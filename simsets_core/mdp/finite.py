@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Flags, Floats, Ints
+from simsets_core import checks
+from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.model import MDP, Labels
 
 # Wide enough for float32 rows and for thirds typed to six digits.
@@ -52,7 +52,7 @@ class FiniteMDP(MDP):
     ) -> None:
         p, r = checks.float_array("transitions", transitions), checks.float_array("rewards", rewards)
         if p.ndim not in (3, 4):
-            raise ValueError(f"transitions has shape {p.shape}; it must be [S, A, S] or [T, S, A, S].")
+            raise InputError(f"transitions has shape {p.shape}; it must be [S, A, S] or [T, S, A, S].")
         n_states, n_actions = p.shape[-3:-1]
         super().__init__(n_states, n_actions, horizon, discount, state_labels, action_labels)
         checks.check_shape("transitions", p, SAS=(*self.shape[1:], n_states), TSAS=(*self.shape, n_states))
@@ -129,13 +129,13 @@ class FiniteMDP(MDP):
             if not good.all():
                 first = good.argmin()
                 at = [int(index) for index in np.unravel_index(outcomes.row[first], rows_shape)]
-                raise ValueError(f"{name}{at} ({self.place(*[0, *at][-3:])}) {fault.format(values[first])}.")
+                raise InputError(f"{name}{at} ({self.place(*[0, *at][-3:])}) {fault.format(values[first])}.")
         self.outcomes = outcomes._replace(probability=outcomes.probability / row_sum)
         self.exists = self.checked_actions("transitions", total.reshape(rows_shape) > 0)
         self.allowed = self.exists if allowed is None else self.checked_actions("allowed", allowed)
         if (missing := self.allowed & ~self.exists).any():
             at = checks.first_index(missing)
-            raise ValueError(
+            raise InputError(
                 f"transitions{at[-len(rows_shape) :]} ({self.place(*at)}) sums to 0, but the action is allowed. "
                 "Give it transitions, or do not allow it."
             )

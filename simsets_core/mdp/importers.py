@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Floats, Ints
+from simsets_core import checks
+from simsets_core.checks import Floats, InputError, Ints
 from simsets_core.mdp.finite import FiniteMDP
 
 
@@ -18,7 +18,7 @@ def from_mdptoolbox(transitions: Any, rewards: Any, horizon: int, **options: Any
     """
     matrices = [_matrix(f"transitions[{a}]", matrix) for a, matrix in enumerate(transitions)]
     if not matrices:
-        raise ValueError("transitions is empty; give a matrix for each action.")
+        raise InputError("transitions is empty; give a matrix for each action.")
     n_states, n_actions = matrices[0].shape[0], len(matrices)
     rewards = rewards.toarray() if hasattr(rewards, "toarray") else rewards
     by_transition = np.iterable(rewards) and np.ndim(next(iter(rewards), 0)) == 2
@@ -27,7 +27,7 @@ def from_mdptoolbox(transitions: Any, rewards: Any, horizon: int, **options: Any
         checks.check_shape("rewards", table, S=(n_states,), SA=(n_states, n_actions))
         table = np.broadcast_to(table.reshape(n_states, -1), (n_states, n_actions))
     elif len(rewards) != n_actions:
-        raise ValueError(
+        raise InputError(
             f"rewards holds {len(rewards)} matrices; give one for each of the {n_actions} actions."
         )
     columns = []
@@ -61,7 +61,7 @@ def from_quantecon(
     reward = checks.float_array("rewards", rewards)
     if s_indices is None and a_indices is None:
         if reward.ndim != 2:
-            raise ValueError("rewards must be [S, A]; for state-action pairs, pass s_indices and a_indices.")
+            raise InputError("rewards must be [S, A]; for state-action pairs, pass s_indices and a_indices.")
         n_states, n_actions = reward.shape
         dense = checks.float_array("transitions", transitions)
         checks.check_shape("transitions", dense, SAS=(n_states, n_actions, n_states))
@@ -96,7 +96,7 @@ def from_gymnasium(
             for probability, next_state, reward, terminated in results
         ]
     except (AttributeError, TypeError, ValueError) as error:
-        raise ValueError(
+        raise InputError(
             "table must be env.unwrapped.P: {state: {action: [(probability, next, reward, terminated)]}}."
         ) from error
     columns = checks.float_array("table", [*outcomes, (end, 0, end, 1, 0)]).T
@@ -109,7 +109,7 @@ def _matrix(name: str, matrix: Any) -> Any:
 
     matrix = matrix if sparse.issparse(matrix) else checks.float_array(name, matrix)
     if matrix.ndim != 2:
-        raise ValueError(f"{name} has shape {matrix.shape}; it must be a matrix.")
+        raise InputError(f"{name} has shape {matrix.shape}; it must be a matrix.")
     return sparse.csr_array(matrix, dtype=float)
 
 

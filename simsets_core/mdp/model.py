@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Flags, Floats, Ints
+from simsets_core import checks
+from simsets_core.checks import Flags, Floats, InputError, Ints
 
 Labels = Sequence[Hashable]
 
@@ -32,7 +32,7 @@ class MDP:
         self.discount = checks.number("discount", discount, 0, 1)
         self.shape = (self.horizon, self.n_states, self.n_actions)
         if (cells := self.horizon * self.n_states * self.n_actions) > checks.MAX_CELLS:
-            raise ValueError(
+            raise InputError(
                 f"horizon × states × actions is {cells:,}, and the limit is {checks.MAX_CELLS:,}. "
                 "Shorten the horizon or use a smaller model."
             )
@@ -60,7 +60,7 @@ class MDP:
         outside = ~chosen(among, full)
         if outside.any():
             t, s = checks.first_index(outside)
-            raise ValueError(
+            raise InputError(
                 f"policy{[t, s][-actions.ndim :]} chooses an action that {fault} "
                 f"({self.place(t, s, full[t, s])}). Choose another."
             )
@@ -75,7 +75,7 @@ class MDP:
         stuck = ~array.any(axis=-1)
         if stuck.any():
             at = checks.first_index(stuck)
-            raise ValueError(
+            raise InputError(
                 f"{name}{at} leaves no action ({self.place(*[0, *at][-2:])}). "
                 "Give every state one; an end state can lead to itself."
             )
@@ -89,7 +89,7 @@ class MDP:
         wrong = ~(np.abs(values) <= checks.MAX_REWARD)
         if wrong.any():
             at = checks.first_index(wrong)
-            raise ValueError(f"terminal{at} is {values[*at]}; use a number within ±{checks.MAX_REWARD:g}.")
+            raise InputError(f"terminal{at} is {values[*at]}; use a number within ±{checks.MAX_REWARD:g}.")
         return values
 
 
@@ -103,7 +103,7 @@ def _labels(name: str, labels: Labels | None, count: int) -> Labels:
         return range(count)
     labels = tuple(label.item() if isinstance(label, np.generic) else label for label in labels)
     if len(labels) != count or len(set(labels)) != count:
-        raise ValueError(
+        raise InputError(
             f"{name} must hold {count} different labels, not {len(set(labels))} in {len(labels)}."
         )
     return labels

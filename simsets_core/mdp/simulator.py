@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simsets_core.mdp.checks import Floats
+from simsets_core.checks import Floats, InputError
 from simsets_core.mdp.model import MDP, Labels
 
 Step = Callable[[int, int, int, Floats], tuple[ArrayLike, ArrayLike]]
@@ -36,7 +36,7 @@ class SimulatorMDP(MDP):
     ) -> None:
         super().__init__(n_states, n_actions, horizon, discount, state_labels, action_labels)
         if not callable(step):
-            raise ValueError(
+            raise InputError(
                 "step must be a function step(t, state, action, omega) -> (next_states, rewards)."
             )
         self.step = step

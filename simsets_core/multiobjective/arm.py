@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from simsets_core.mdp.checks import Floats, Ints
-from simsets_core.tables import quoted
+from simsets_core.checks import Floats, InputError, Ints
+from simsets_core.text import quoted
 
 # Columns that agree to six digits, as a rounded total and its parts do, count as collinear.
 _COLLINEAR = 1e-6
@@ -81,14 +81,14 @@ class Arm:
         """H = pinv(Φ), [q, m]: every least-squares fit is H times its targets."""
         observed = self.design(self.states)[np.arange(len(self.states)), self.received]
         if len(observed) < observed.shape[1]:
-            raise ValueError(
+            raise InputError(
                 f"In {self.title}, {len(observed)} patients cannot fit {observed.shape[1]} coefficients for column "
                 f"{quoted(self.action_column)}. Use fewer terms, or pool actions or arms."
             )
         lengths = np.linalg.norm(observed, axis=0)
         basis, triangle = np.linalg.qr(observed / np.where(lengths > 0, lengths, 1))
         if (dependent := np.abs(np.diag(triangle)) < _COLLINEAR).any():
-            raise ValueError(self._collinearity(int(dependent.argmax()), triangle))
+            raise InputError(self._collinearity(int(dependent.argmax()), triangle))
         return np.linalg.solve(triangle, basis.T) / lengths[:, None]
 
     def _collinearity(self, column: int, triangle: Floats) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.optimize import nnls
 
-from simsets_core.mdp.checks import Flags, Floats
+from simsets_core.checks import Flags, Floats
 
 # Rows and witnesses have unit length. A lead smaller than this is a tie.
 TIE = 1e-9

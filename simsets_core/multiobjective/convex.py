@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simsets_core.mdp.checks import Flags, Floats, Ints
+from simsets_core.checks import Flags, Floats, Ints
 
 # A point that rounding puts a hair under an edge of the hull is on it.
 _ON_THE_EDGE = 1e-12

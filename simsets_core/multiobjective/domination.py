@@ -19,8 +19,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Flags, Floats, Ints
+from simsets_core import checks
+from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.multiobjective import convex
 
 Rule = Literal["pareto", "strong", "practical", "convex"]
@@ -139,7 +139,7 @@ def _pooled(name: str, clouds: Clouds) -> _Pool:
     arrays = [checks.float_array(f"{name}[{action}]", cloud) for action, cloud in enumerate(clouds)]
     filled = [cloud for cloud in arrays if cloud.size]
     if not filled or any(cloud.ndim != 2 or cloud.shape[1] != filled[0].shape[1] for cloud in filled):
-        raise ValueError(f"{name} must hold [points, outcomes] arrays with the same outcomes, not all empty.")
+        raise InputError(f"{name} must hold [points, outcomes] arrays with the same outcomes, not all empty.")
     sizes = [len(cloud) if cloud.size else 0 for cloud in arrays]
     spans = [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
     return _Pool(
@@ -190,7 +190,7 @@ def _allowances(rule: str, thresholds: ArrayLike, outcomes: int) -> tuple[Floats
     checks.one_of("rule", rule, RULES)
     delta, none = checks.float_array("thresholds", thresholds), np.zeros(outcomes)
     if delta.shape not in ((), (outcomes,)) or not (delta >= 0).all():
-        raise ValueError(f"thresholds must be one number of at least 0, or {outcomes}: one for each outcome.")
+        raise InputError(f"thresholds must be one number of at least 0, or {outcomes}: one for each outcome.")
     slack = none + delta if rule == "practical" else none
     return slack, (none + delta if rule == "strong" else slack)
 
@@ -198,8 +198,8 @@ def _allowances(rule: str, thresholds: ArrayLike, outcomes: int) -> tuple[Floats
 def _finite(name: str, values: ArrayLike) -> Floats:
     array = checks.float_array(name, values)
     if array.ndim < 2:
-        raise ValueError(f"{name} has shape {array.shape}; it must be [points, outcomes].")
+        raise InputError(f"{name} has shape {array.shape}; it must be [points, outcomes].")
     if not np.isfinite(array).all():
         at = checks.first_index(~np.isfinite(array))
-        raise ValueError(f"{name} has {array[*at]} at {at}; use finite numbers.")
+        raise InputError(f"{name} has {array[*at]} at {at}; use finite numbers.")
     return array

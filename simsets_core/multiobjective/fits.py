@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from simsets_core.mdp.checks import Floats, Ints
+from simsets_core.checks import Floats, Ints
 from simsets_core.multiobjective.domination import pareto_front
 
 _VALUES_AT_ONCE = 100_000

@@ -10,8 +10,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Floats
+from simsets_core import checks
+from simsets_core.checks import Floats, InputError
 from simsets_core.multiobjective.arm import Arm
 from simsets_core.multiobjective.fits import Fits, Share, blocks
 from simsets_core.multiobjective.mapping import TRIAL_RULES
@@ -82,7 +82,7 @@ def _policies(
         features, allowed, budget, rng, starts=arm.action_weights(greedy), progress=progress
     )
     if not len(policies.labels):
-        raise ValueError(
+        raise InputError(
             f"No policy is feature-consistent in {arm.title}: no linear rule in its tailoring terms keeps every "
             "patient within their set. Add a tailoring term, or use strong practical screening with larger thresholds."
         )

@@ -6,7 +6,9 @@ from typing import Any, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from simsets_core.tables import files, name_key, quoted
+from simsets_core.checks import InputError
+from simsets_core.tables import files, name_key
+from simsets_core.text import quoted
 
 MAX_OUTCOMES = 6
 MAX_STAGES = 10
@@ -53,13 +55,13 @@ class TrialMapping(_Part):
         taken = [outcome.column for outcome in self.outcomes] + [stage.action for stage in self.stages]
         for at, column in enumerate(taken):
             if column in taken[:at]:
-                raise ValueError(
+                raise InputError(
                     f"{quoted(column)} is used twice as an outcome or action; choose another column"
                 )
         for number, stage in enumerate(self.stages, 1):
             unknown_yet = taken[: len(self.outcomes)] + taken[len(self.outcomes) + number - 1 :]
             for column in filter(unknown_yet.__contains__, [stage.arm or "", *stage.terms]):
-                raise ValueError(
+                raise InputError(
                     f"{quoted(column)} is not known before stage {number}, so cannot be its term or arm"
                 )
         return self
@@ -86,9 +88,9 @@ def read_mapping(source: MappingSource, name: str | None = None) -> TrialMapping
         try:
             content = json.loads(data)
         except (ValueError, RecursionError) as error:
-            raise ValueError(f"{quoted(name)} is not a mapping file: it is not JSON ({error}).") from None
+            raise InputError(f"{quoted(name)} is not a mapping file: it is not JSON ({error}).") from None
         if not isinstance(content, dict) or content.get("format_version") != 1:
-            raise ValueError(
+            raise InputError(
                 f'{quoted(name)} is not a mapping file that this release reads: it needs "format_version": 1.'
             )
     try:
@@ -97,4 +99,4 @@ def read_mapping(source: MappingSource, name: str | None = None) -> TrialMapping
         first = error.errors()[0]
         place = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in first["loc"][:3])
         words = first["msg"].removeprefix("Value error, ")
-        raise ValueError(f"In the mapping{place.replace('.', ', at ', 1)}: {words}.") from None
+        raise InputError(f"In the mapping{place.replace('.', ', at ', 1)}: {words}.") from None

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Flags, Floats
+from simsets_core import checks
+from simsets_core.checks import Flags, Floats, InputError
 from simsets_core.multiobjective.cone_search import many_action_cells
 from simsets_core.multiobjective.policy_walk import Labels, greedy_labels, walk
 from simsets_core.multiobjective.ray_search import two_action_cells
@@ -26,7 +26,7 @@ _FIRST_LOOK = 500
 _POLICIES_A_REPORT = 200
 
 
-class TooManyPolicies(ValueError):
+class TooManyPolicies(InputError):
     """More policies are feature-consistent than the budget allows."""
 
 
@@ -45,19 +45,19 @@ def feature_consistent_policies(features: ArrayLike, allowed: ArrayLike, *, budg
     """
     matrix, flags = checks.float_array("features", features), np.asarray(allowed)
     if matrix.ndim != 2 or not matrix.size:
-        raise ValueError(f"features has shape {matrix.shape}; it must be [n, p], with a column of ones.")
+        raise InputError(f"features has shape {matrix.shape}; it must be [n, p], with a column of ones.")
     if not np.isfinite(matrix).all():
-        raise ValueError(
+        raise InputError(
             f"features{checks.first_index(~np.isfinite(matrix))} is not a finite number; fill it in."
         )
     if flags.ndim != 2 or len(flags) != len(matrix) or not 1 <= flags.shape[1] <= MAX_ACTIONS:
-        raise ValueError(
+        raise InputError(
             f"allowed has shape {flags.shape}; it must be [n, K] with n = {len(matrix)} and K from 1 to {MAX_ACTIONS}."
         )
     if (wrong := ~np.isin(flags, (0, 1))).any():
-        raise ValueError(f"allowed{checks.first_index(wrong)} is neither True nor False; use flags.")
+        raise InputError(f"allowed{checks.first_index(wrong)} is neither True nor False; use flags.")
     if not (choice := flags.any(axis=1)).all():
-        raise ValueError(f"allowed{checks.first_index(~choice)} has no action; allow at least one.")
+        raise InputError(f"allowed{checks.first_index(~choice)} has no action; allow at least one.")
     budget = min(checks.whole_number("budget", budget, 1, MAX_BUDGET), MAX_LABELS // len(matrix))
     labels, complete = list_policies(matrix, flags.astype(bool), budget, np.random.default_rng(0))
     if not complete:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from simsets_core.mdp.checks import Flags, Floats
+from simsets_core.checks import Flags, Floats
 
 Labels = NDArray[np.int8]
 

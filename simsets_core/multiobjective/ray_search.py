@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.linalg import qr
 
-from simsets_core.mdp.checks import Flags, Floats
+from simsets_core.checks import Flags, Floats
 
 # Rays and patients have unit length. A ray nearer than this to a hyperplane is on it.
 _ON_THE_PLANE = 1e-11

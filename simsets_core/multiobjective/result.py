@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Flags, Floats
+from simsets_core import checks
+from simsets_core.checks import Flags, Floats, InputError
 from simsets_core.multiobjective.arm import Arm
 from simsets_core.multiobjective.fits import Fits
 from simsets_core.multiobjective.policies import Policies, compatible_count
@@ -72,7 +72,7 @@ class FittedArm:
     def _design(self, states: ArrayLike) -> Floats:
         array = checks.float_array("states", states)
         if array.ndim != 2 or array.shape[1] != len(self.arm.terms) or not np.isfinite(array).all():
-            raise ValueError(
+            raise InputError(
                 f"states must be [n, {len(self.arm.terms)}] finite numbers, for {self.arm.terms}."
             )
         return self.arm.design(array)

@@ -6,8 +6,8 @@ Every number here is made up. It is no evidence about these drugs.
 import numpy as np
 import pandas as pd
 
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Floats
+from simsets_core import checks
+from simsets_core.checks import Floats
 from simsets_core.multiobjective.mapping import read_mapping
 from simsets_core.multiobjective.trial import MAX_PATIENTS
 

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from simsets_core.mdp.checks import MAX_REWARD, Flags, Floats, Ints
+from simsets_core.checks import MAX_REWARD, Flags, Floats, InputError, Ints
 from simsets_core.multiobjective.arm import Arm
 from simsets_core.multiobjective.mapping import MappingSource, Stage, TrialMapping, read_mapping
 from simsets_core.multiobjective.policies import MAX_ACTIONS
-from simsets_core.tables import Column, Source, Table, label_key, quoted, read_table
+from simsets_core.tables import Column, Source, Table, label_key, read_table
+from simsets_core.text import quoted
 
 MAX_PATIENTS = 20_000
 MAX_ARMS = 12
@@ -55,7 +56,7 @@ def read_trial(
     mapping = read_mapping(mapping)
     table = read_table(source, name, expected=mapping.knows, sheet=sheet)
     if len(table) > MAX_PATIENTS:
-        raise ValueError(f"The trial has {len(table):,} rows, and the limit is {MAX_PATIENTS:,} patients.")
+        raise InputError(f"The trial has {len(table):,} rows, and the limit is {MAX_PATIENTS:,} patients.")
     ids = np.array(_identifiers(table, mapping.id), object)
     outcomes = _numbers(table, [outcome.column for outcome in mapping.outcomes], np.ones(len(table), bool))
     gaps = list(zip((outcome.column for outcome in mapping.outcomes), np.isnan(outcomes).T, strict=True))
@@ -81,12 +82,12 @@ def read_trial(
     ]
     if not kept.any():
         emptiest = max(gaps, key=lambda gap: gap[1].sum())[0]
-        raise ValueError(
+        raise InputError(
             f"Every row lacks a value, most often in column {quoted(emptiest)}. Fill it in or leave it out."
         )
     for outcome, values in zip(mapping.outcomes, outcomes[kept].T, strict=True):
         if not np.ptp(values):
-            raise ValueError(
+            raise InputError(
                 f"Column {quoted(outcome.column)} is the same for every patient. Choose another outcome."
             )
     stages = [
@@ -160,10 +161,10 @@ def _arms(
 ) -> list[Arm]:
     present = kept & (actions != "")
     if not present.any():
-        raise ValueError(f"Nobody with complete values has an action in column {quoted(stage.action)}.")
+        raise InputError(f"Nobody with complete values has an action in column {quoted(stage.action)}.")
     names = sorted(set(arms[actions != ""]) - {""}) if stage.arm else [""]
     if len(names) > MAX_ARMS:
-        raise ValueError(
+        raise InputError(
             f"Column {quoted(stage.arm or '')} has {len(names):,} arms, and the limit is {MAX_ARMS}."
         )
     found = []
@@ -174,17 +175,17 @@ def _arms(
         offered = _offered(stage, name) or given
         place = {label_key(action): at for at, action in enumerate(offered)}
         if unlisted := [action for action in given if label_key(action) not in place]:
-            raise ValueError(
+            raise InputError(
                 f"In {where}, {quoted(unlisted[0])} is not among the mapping's actions. Add it there."
             )
         if not 2 <= len(offered) <= MAX_ACTIONS:
-            raise ValueError(
+            raise InputError(
                 f"In {where}, the number of actions is {len(offered):,}; it must be from 2 to {MAX_ACTIONS}. "
                 "Check the column, and leave it empty for those who were not randomised."
             )
         received = np.array([place[label_key(action)] for action in actions[members]], np.intp)
         if not (counts := np.bincount(received, minlength=len(offered))).all():
-            raise ValueError(
+            raise InputError(
                 f"In {where}, nobody with complete values received {quoted(offered[counts.argmin()])}. "
                 "Remove that action, or fill in its rows."
             )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simsets_core.mdp.checks import Flags, Floats
+from simsets_core.checks import Flags, Floats
 from simsets_core.multiobjective.domination import cloud_sets, undominated
 from simsets_core.multiobjective.fits import Fits
 

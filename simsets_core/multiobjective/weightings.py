@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Floats
+from simsets_core import checks
+from simsets_core.checks import Floats, InputError
 from simsets_core.multiobjective.arm import Arm
 from simsets_core.multiobjective.convex import weight_range
 from simsets_core.multiobjective.fits import blocks
@@ -66,7 +66,7 @@ def best_ranges(values: Floats, knots: Floats) -> pd.DataFrame:
 def every_weighting(trial: Trial) -> list[list[WeightedFit]]:
     """The fit of each arm of each stage."""
     if len(trial.outcomes) != 2:
-        raise ValueError(
+        raise InputError(
             f"Every weighting at once needs two outcomes, and the mapping has {len(trial.outcomes)}."
         )
     stages: list[list[WeightedFit]] = [[]]

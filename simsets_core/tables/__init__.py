@@ -1,7 +1,7 @@
 """Reading and writing users' tables: CSV, Excel and Parquet. Nothing here knows any medicine."""
 
 from simsets_core.tables.reading import READ_SUFFIXES, Source, read_table
-from simsets_core.tables.table import Column, Table, abridged, label_key, name_key, quoted
+from simsets_core.tables.table import Column, Table, label_key, name_key
 from simsets_core.tables.writing import FORMATS, atomic_file, check_destination, table_bytes, write_table
 
 __all__ = [
@@ -10,12 +10,10 @@ __all__ = [
     "Column",
     "Source",
     "Table",
-    "abridged",
     "atomic_file",
     "check_destination",
     "label_key",
     "name_key",
-    "quoted",
     "read_table",
     "table_bytes",
     "write_table",

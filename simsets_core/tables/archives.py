@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from simsets_core.mdp import checks
+from simsets_core import checks
+from simsets_core.checks import InputError
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.tables import files
 from simsets_core.tables.reading import Source
-from simsets_core.tables.table import quoted
+from simsets_core.text import quoted
 
 VERSION = 1
 
@@ -48,16 +49,16 @@ def arrays_in(source: Source, name: str | None) -> Arrays | None:
     # Narrow types grow when they become floats.
     files.check_bytes(name, sum(8 * array.size for array in arrays.values()))
     if (version := _scalar(arrays, "version", VERSION)) != VERSION:
-        raise ValueError(f"{quoted(name)} has version {version!r}, and this SimSets reads version {VERSION}.")
+        raise InputError(f"{quoted(name)} has version {version!r}, and this SimSets reads version {VERSION}.")
     for key, array in arrays.items():
         if array.dtype.kind not in ("biufUS" if key.endswith("_labels") else "biuf"):
-            raise ValueError(f"{key} has dtype {array.dtype}; save it as real numbers.")
+            raise InputError(f"{key} has dtype {array.dtype}; save it as real numbers.")
     return arrays
 
 
 def required(arrays: Arrays, key: str) -> np.ndarray:
     if key not in arrays:
-        raise ValueError(
+        raise InputError(
             f"The .npz file has no array {key!r}. Save it by name, as in np.savez(file, {key}=...)."
         )
     return arrays[key]
@@ -65,7 +66,7 @@ def required(arrays: Arrays, key: str) -> np.ndarray:
 
 def _scalar(arrays: Arrays, key: str, default: Any) -> Any:
     if key in arrays and arrays[key].size != 1:
-        raise ValueError(f"{key} has shape {arrays[key].shape}; it must be one number.")
+        raise InputError(f"{key} has shape {arrays[key].shape}; it must be one number.")
     return arrays[key].item() if key in arrays else default
 
 
@@ -101,5 +102,5 @@ def model_from(arrays: Arrays, horizon: int | None, discount: float | None) -> F
 
 def _horizon(given: int | None, epochs: int | None) -> int:
     if (horizon := epochs if given is None else given) is None:
-        raise ValueError("The .npz file has no `horizon`, so give the horizon: the number of decisions.")
+        raise InputError("The .npz file has no `horizon`, so give the horizon: the number of decisions.")
     return horizon

@@ -6,8 +6,10 @@ import re
 from collections import Counter
 from itertools import islice
 
+from simsets_core.checks import InputError
 from simsets_core.tables import files, layout
-from simsets_core.tables.table import Table, quoted
+from simsets_core.tables.table import Table
+from simsets_core.text import quoted
 
 # On a tie the earlier one wins, since commas also stand in numbers and sentences.
 SEPARATORS = "\t;|,"
@@ -22,7 +24,7 @@ def read_delimited(data: bytes, name: str, is_heading: layout.IsHeading) -> Tabl
     # Any bytes pass for cp1252, and the library's own ranking can put it above valid UTF-8.
     decoded = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if decoded is None or "\0" in (text := str(decoded)):
-        raise ValueError(f"{quoted(name)} is not CSV, Excel or Parquet. Save it as CSV UTF-8 or as .xlsx.")
+        raise InputError(f"{quoted(name)} is not CSV, Excel or Parquet. Save it as CSV UTF-8 or as .xlsx.")
     separator = max(SEPARATORS, key=lambda separator: _fit(text[:100_000], separator, is_heading))
     lines = max(text.count("\n"), text.count("\r"), 1)
     files.check_cells(name, lines, text.count(separator) // lines + 1)
@@ -34,7 +36,7 @@ def read_delimited(data: bytes, name: str, is_heading: layout.IsHeading) -> Tabl
             csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
         )
     except csv.Error as error:
-        raise ValueError(
+        raise InputError(
             f"Row {len(grid) + 1} of {quoted(name)} has a stray or unclosed quotation mark, or a cell of "
             f"over {csv.field_size_limit():,} characters. Mend it, and check that the file is not cut short."
         ) from error

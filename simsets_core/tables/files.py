@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from simsets_core.tables.table import quoted
+from simsets_core.checks import InputError
+from simsets_core.text import quoted
 
 MAX_BYTES = 250 * 10**6
 MAX_CELLS = 20 * 10**6
@@ -15,7 +16,7 @@ MAX_CELLS = 20 * 10**6
 File = str | os.PathLike[str] | bytes
 
 
-class LimitError(ValueError):
+class LimitError(InputError):
     """A file is larger than a stated limit."""
 
 
@@ -30,12 +31,12 @@ def load(source: File, name: str | None) -> tuple[bytes, str]:
             check_bytes(name, path.stat().st_size, "holds")
             data = path.read_bytes()
         except OSError as error:
-            raise ValueError(f"{quoted(str(path))} cannot be read: {error.strerror}.") from error
+            raise InputError(f"{quoted(str(path))} cannot be read: {error.strerror}.") from error
     else:
-        raise ValueError(f"source must be a path, bytes or a DataFrame, not {type(source).__name__}.")
+        raise InputError(f"source must be a path, bytes or a DataFrame, not {type(source).__name__}.")
     check_bytes(name, len(data), "holds")
     if not data:
-        raise ValueError(f"{quoted(name)} is empty.")
+        raise InputError(f"{quoted(name)} is empty.")
     return data, name
 
 
@@ -70,7 +71,7 @@ def refusing_damage(name: str, kind: str) -> Iterator[None]:
     except LimitError:
         raise
     except Exception as error:
-        raise ValueError(
+        raise InputError(
             f"{quoted(name)} cannot be read as {kind}: it is cut short, damaged, locked with a password "
             "or of another kind. Save it again."
         ) from error

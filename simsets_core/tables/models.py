@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simsets_core.mdp.checks import Ints
+from simsets_core.checks import InputError, Ints
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.model import MDP
 from simsets_core.tables import archives, transitions
 from simsets_core.tables.reading import READ_SUFFIXES, Source, read_table
-from simsets_core.tables.table import Column, Table, label_key, quoted
+from simsets_core.tables.table import Column, Table, label_key
 from simsets_core.tables.transitions import HEADINGS, KNOWN_HEADINGS
 from simsets_core.tables.writing import inert
+from simsets_core.text import quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,7 +56,7 @@ def read_policy(source: Source, mdp: MDP, *, name: str | None = None) -> Ints:
     if (policy < 0).any():
         t, s = np.argwhere(policy < 0)[0]
         when = "" if epoch is None else f" in epoch {t + 1}"
-        raise ValueError(
+        raise InputError(
             f"The policy has no action for state {quoted(str(mdp.state_labels[s]))}{when}. Add a row."
         )
     return policy

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, TypeAlias
 
+from simsets_core.checks import InputError
 from simsets_core.tables import delimited, files, typed
-from simsets_core.tables.table import Table, name_key, quoted
+from simsets_core.tables.table import Table, name_key
+from simsets_core.text import quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,12 +48,12 @@ def read_table(
         else:
             table = delimited.read_delimited(data, name, is_heading)
     if not table:
-        raise ValueError(
+        raise InputError(
             f"{quoted(name) if name else 'The table'} has no rows of data under a row of headings."
         )
     if table.faults and not keep_faulty_rows:
         position = min(table.faults)
-        raise ValueError(f"Row {table.rows[position]} {table.faults[position]}.")
+        raise InputError(f"Row {table.rows[position]} {table.faults[position]}.")
     return table
 
 

@@ -3,15 +3,16 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from simsets_core.mdp.checks import Floats, Ints
+from simsets_core.checks import Floats, InputError, Ints
 from simsets_core.tables import numbers
+from simsets_core.text import quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,19 +29,6 @@ def name_key(name: str) -> str:
 def label_key(label: str) -> str:
     """What "Worn", "worn" and "worn." share, or "3" and "3.0"."""
     return re.sub(r"(?<=\d)[.,]0$|(?<=\w)\.$", "", numbers.tidy(label))
-
-
-def quoted(text: str) -> str:
-    """A user's text for a message: in quotes, on one line, and short."""
-    return repr(text if len(text) <= 60 else text[:59] + "…")
-
-
-def abridged(items: Iterable[object], most: int, *, counted: bool = False) -> str:
-    """The first `most` for a message, then "…" or, if `counted`, how many more there are."""
-    every = list(items)
-    more = len(every) - most
-    rest = f" and {more:,} more" if counted else ", …"
-    return ", ".join(map(str, every[:most])) + (rest if more > 0 else "")
 
 
 def cell_text(cell: Cell) -> str:
@@ -81,8 +69,8 @@ class Column:
         text = self.text[position]
         return f"column {quoted(self.heading)}{f': {quoted(text)}' if text else ''} {words}."
 
-    def error(self, position: int, words: str) -> ValueError:
-        return ValueError(f"Row {self.table.rows[position]}, {self.fault(position, words)}")
+    def error(self, position: int, words: str) -> InputError:
+        return InputError(f"Row {self.table.rows[position]}, {self.fault(position, words)}")
 
     def parse_numbers(self, *, fractions: bool = False) -> tuple[Floats, dict[int, str]]:
         """The numbers, and by position what is wrong with each cell that holds none.
@@ -159,7 +147,7 @@ class Table:
             if exact and len({column.heading.casefold() for column in matches}) == len(matches):
                 return exact[0]
             if any(column.text != matches[0].text for column in matches[1:]):
-                raise ValueError(
+                raise InputError(
                     f"{len(matches)} columns are headed {quoted(matches[0].heading)}, and they differ. "
                     "Rename or remove all but one."
                 )
@@ -170,7 +158,7 @@ class Table:
     def column(self, *names: str) -> Column:
         """As `find`, but a table without the column is refused."""
         if (column := self.find(*names)) is None:
-            raise ValueError(
+            raise InputError(
                 f"The table has no column {quoted(names[0])}; add it or rename one. {self.listing()}"
             )
         return column

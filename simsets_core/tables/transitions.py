@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Floats, Ints
+from simsets_core import checks
+from simsets_core.checks import Floats, InputError, Ints
 from simsets_core.mdp.finite import ROW_SUM_TOLERANCE, FiniteMDP
 from simsets_core.mdp.model import MDP, Labels
-from simsets_core.tables.table import Column, Table, abridged, label_key, quoted
+from simsets_core.tables.table import Column, Table, label_key
+from simsets_core.text import abridged, quoted
 
 HEADINGS = {
     "state": ("state", "current state", "from state", "state from", "from", "s"),
@@ -48,7 +49,7 @@ def model_from(table: Table, horizon: int | None, discount: float) -> FiniteMDP:
         table.column(*HEADINGS[name]) for name in ("state", "action", "next_state", "probability", "reward")
     )
     if ending := table.find("terminated", "done"):
-        raise ValueError(
+        raise InputError(
             f"Column {quoted(ending.heading)} cannot be used. Remove it, and give the transitions that end "
             "an episode a next state with no rows of its own."
         )
@@ -67,7 +68,7 @@ def model_from(table: Table, horizon: int | None, discount: float) -> FiniteMDP:
     if fault := _sum_fault(table, places, epoch, probability):
         places = _places(states, actions, next_states, str)
         if _sum_fault(table, places, epoch, probability):
-            raise ValueError(fault)
+            raise InputError(fault)
     state, action, next_state, state_labels, action_labels = places
     # This checks the limits before any array of the model's size is made.
     outline = MDP(len(state_labels), len(action_labels), horizon, discount, state_labels, action_labels)
@@ -105,11 +106,11 @@ def _require(column: Column, good: checks.Flags, fault: str) -> None:
 def _horizon(epoch: Ints | None, horizon: int | None) -> int:
     if horizon is None:
         if epoch is None:
-            raise ValueError("The table has no epoch column, so give the horizon: the number of decisions.")
+            raise InputError("The table has no epoch column, so give the horizon: the number of decisions.")
         horizon = int(epoch.max()) + 1
     horizon = checks.whole_number("horizon", horizon, 1, checks.MAX_HORIZON)
     if epoch is not None and (absent := np.setdiff1d(np.arange(horizon), epoch)).size:
-        raise ValueError(
+        raise InputError(
             f"The horizon is {horizon:,}, but no row has epoch {absent[0] + 1:,}. "
             "Count epochs from 1 without gaps, or shorten the horizon."
         )

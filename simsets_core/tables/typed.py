@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from simsets_core.checks import InputError
 from simsets_core.tables import files, layout
-from simsets_core.tables.table import Cell, Table, quoted
+from simsets_core.tables.table import Cell, Table
+from simsets_core.text import quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,7 +49,7 @@ def read_workbook(data: bytes, name: str, is_heading: layout.IsHeading, sheet: s
             if table := layout.table_in(grid, is_heading, first_row=cells.start[0] + 1):
                 tables[title] = table
     if sheet is not None and not wanted:
-        raise ValueError(
+        raise InputError(
             f"{quoted(name)} has no sheet {quoted(sheet)}; it has {', '.join(map(quoted, visible))}."
         )
     if not tables:

@@ -13,9 +13,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from simsets_core.mdp import checks
+from simsets_core import checks
+from simsets_core.checks import InputError
 from simsets_core.tables.numbers import looks_numeric
-from simsets_core.tables.table import quoted
+from simsets_core.text import quoted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,10 +56,10 @@ def check_destination(path: Destination, *, rows: int = 0, source: Destination |
     target = Path(path).expanduser()
     format = target.suffix.lower().removeprefix(".")
     if format not in FORMATS:
-        raise ValueError(f"{quoted(target.name)} must end in .csv, .xlsx or .parquet.")
+        raise InputError(f"{quoted(target.name)} must end in .csv, .xlsx or .parquet.")
     _check_writable(target)
     if source is not None and target.exists() and Path(source).exists() and target.samefile(source):
-        raise ValueError(f"{quoted(target.name)} is the file being read. Choose another name for the result.")
+        raise InputError(f"{quoted(target.name)} is the file being read. Choose another name for the result.")
     if format == "xlsx":
         _check_excel_rows(rows)
     return format
@@ -79,23 +80,23 @@ def atomic_file(path: Destination) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         partial.replace(target)
     except OSError as error:
-        raise ValueError(f"{quoted(target.name)} could not be written: {error.strerror or error}.") from error
+        raise InputError(f"{quoted(target.name)} could not be written: {error.strerror or error}.") from error
     finally:
         partial.unlink(missing_ok=True)
 
 
 def _check_writable(target: Path) -> None:
     if not target.parent.is_dir():
-        raise ValueError(f"The folder {str(target.parent)!r} does not exist. Create it, or choose another.")
+        raise InputError(f"The folder {str(target.parent)!r} does not exist. Create it, or choose another.")
     if target.exists() and not target.is_file():
-        raise ValueError(f"{str(target)!r} is not an ordinary file. Choose another name.")
+        raise InputError(f"{str(target)!r} is not an ordinary file. Choose another name.")
     if not os.access(target.parent, os.W_OK) or (target.exists() and not os.access(target, os.W_OK)):
-        raise ValueError(f"{str(target)!r} is write-protected. Choose another place.")
+        raise InputError(f"{str(target)!r} is write-protected. Choose another place.")
 
 
 def _check_excel_rows(rows: int) -> None:
     if rows > EXCEL_ROWS:
-        raise ValueError(f"The result has {rows:,} rows, and Excel holds {EXCEL_ROWS:,}. Use CSV or Parquet.")
+        raise InputError(f"The result has {rows:,} rows, and Excel holds {EXCEL_ROWS:,}. Use CSV or Parquet.")
 
 
 def inert(value: Any) -> Any:
@@ -147,7 +148,7 @@ def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
         sheet.write_number(row, column, value)
     elif value is not None and (text := str(value)):
         if len(text) > EXCEL_CHARACTERS:
-            raise ValueError(f"{quoted(text)} is longer than an Excel cell holds. Use CSV or Parquet.")
+            raise InputError(f"{quoted(text)} is longer than an Excel cell holds. Use CSV or Parquet.")
         if text.startswith("<r>") and text.endswith("</r>"):
             # XlsxWriter takes such text for its own markup and leaves it unescaped; in pieces it is escaped.
             sheet.write_rich_string(row, column, text[0], text[1], text[2:])

@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 from simsets_core.hypertension import Settings
 from simsets_core.hypertension.cohort import run_cohort, synthetic_cohort
 from simsets_core.tables import table_bytes
-from simsets_core.ui import cohort as parts
-from simsets_core.ui.files import Upload
+from simsets_core.ui.cohort import results as parts
+from simsets_core.ui.shell.files import Upload
 from tests.browser import CHARTS, main_text, settle, visit
 
 CLINIC = (

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from simsets_core.ui.delivery import InOneBurst
+from simsets_core.ui.shell.delivery import InOneBurst
 
 
 def frame(**fields):

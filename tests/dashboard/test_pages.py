@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from simsets_core.hypertension import PROFILES, Settings, find_sets
-from simsets_core.ui.tour import STEPS
-from simsets_core.ui.tuning import VIEWS
+from simsets_core.ui.sets.tour import STEPS
+from simsets_core.ui.tuning.views import VIEWS
 from tests.dashboard.reading import charts_of, own_patient, text_of
 
 

@@ -8,11 +8,13 @@ from typing import Any, Literal
 
 import numpy as np
 
+from simsets_core import checks
+from simsets_core.checks import InputError
 from simsets_core.hypertension.cohort import codes, fields, measures
 from simsets_core.hypertension.cohort.fields import DOSES, FIELDS
 from simsets_core.hypertension.patient import CHOLESTEROLS, POSSIBLE, UNITS
-from simsets_core.mdp import checks
-from simsets_core.tables import Column, Table, abridged, label_key, name_key, quoted
+from simsets_core.tables import Column, Table, label_key, name_key
+from simsets_core.text import abridged, quoted
 
 _BODY_WEIGHTS = (30, 450)
 """An adult's weight, in kilograms or in pounds."""
@@ -34,7 +36,7 @@ class Choices:
     def __post_init__(self) -> None:
         for name in self.columns:
             if name not in FIELDS:
-                raise ValueError(f"{name!r} is not a field of a cohort. They are {', '.join(FIELDS)}.")
+                raise InputError(f"{name!r} is not a field of a cohort. They are {', '.join(FIELDS)}.")
         for name in self.codes:
             self.meanings(checks.one_of("A field with codes", name, codes.MEANINGS))
         if self.units is not None:
@@ -79,7 +81,7 @@ class Reading:
         return self.remark or self.units or abridged(understood, 8) or "as written"
 
 
-class UnclearColumnsError(ValueError):
+class UnclearColumnsError(InputError):
     """Holds every open question; the message is the first, with the `Choices` that would answer it."""
 
     def __init__(self, questions: list[Reading]) -> None:
@@ -137,7 +139,7 @@ def _recognised(name: str, columns: list[Column]) -> Reading:
         return Reading(name, best[:1])
     headings = " and ".join(quoted(column.heading) for column in best)
     if len({column.heading.casefold() for column in best}) < len(best):
-        raise ValueError(f"Columns {headings} have one heading, but differ. Rename or remove one.")
+        raise InputError(f"Columns {headings} have one heading, but differ. Rename or remove one.")
     question = f"Columns {headings} could each be “{FIELDS[name].label}”. Which is it?"
     return Reading(name, best[:1], question=question, suggestion=best[0].heading)
 

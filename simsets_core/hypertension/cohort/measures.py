@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from simsets_core.checks import Floats
 from simsets_core.hypertension.cohort.fields import OTHER_UNITS, UNIT_PATTERNS
-from simsets_core.mdp.checks import Floats
 from simsets_core.tables import Column
 from simsets_core.tables.numbers import tidy
 

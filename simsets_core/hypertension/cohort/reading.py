@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simsets_core import checks
+from simsets_core.checks import Floats, InputError
 from simsets_core.hypertension.cohort import codes, exclusions, fields, measures
 from simsets_core.hypertension.cohort.columns import Choices, Reading, UnclearColumnsError, interpret
 from simsets_core.hypertension.cohort.fields import DOSES, FIELDS
 from simsets_core.hypertension.evidence import DEFAULT_EVIDENCE, EVIDENCE
 from simsets_core.hypertension.patient import FLAGS, Patient, PatientError, in_mg_dl
 from simsets_core.hypertension.wording import urgent_care
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Floats
-from simsets_core.tables import Source, Table, abridged, label_key, quoted, read_table
+from simsets_core.tables import Source, Table, label_key, read_table
+from simsets_core.text import abridged, quoted
 
 MAX_PATIENTS = 200_000
 AS_RECOGNISED = Choices()
@@ -100,7 +101,7 @@ class Cohort:
 def cohort_table(source: Source, name: str | None = None, sheet: str | None = None) -> Table:
     table = read_table(source, name, expected=fields.is_known, sheet=sheet, keep_faulty_rows=True)
     if len(table) > MAX_PATIENTS:
-        raise ValueError(
+        raise InputError(
             f"The table has {len(table):,} rows, and the limit is {MAX_PATIENTS:,} patients. Split it."
         )
     return table
@@ -234,7 +235,7 @@ def _patient(row: dict[str, Any], unused: tuple[str, ...]) -> Patient:
     doses = [row.pop(name, None) for name in DOSES]
     row = {name: cell for name, cell in row.items() if not (name in unused and isinstance(cell, _Fault))}
     if faults := [cell for cell in row.values() if isinstance(cell, _Fault)]:
-        raise ValueError(" Also, ".join(dict.fromkeys(faults)))
+        raise InputError(" Also, ".join(dict.fromkeys(faults)))
     row.pop("weight", None)
     flags = {name: row[name] == codes.YES for name in FLAGS if name in row}
     return Patient(**row | flags, regimen=_regimen(treated, doses))
@@ -244,14 +245,14 @@ def _regimen(treated: str | None, doses: list[Any]) -> tuple[int, int]:
     """Doses and the mark "on BP drugs" must agree, and a gap in either is filled only by the other."""
     counted = any(dose for dose in doses if not isinstance(dose, _Fault))
     if treated == codes.YES and not counted:
-        raise ValueError(f"on BP drugs, but without doses; count them in columns {' and '.join(DOSES)}.")
+        raise InputError(f"on BP drugs, but without doses; count them in columns {' and '.join(DOSES)}.")
     if treated == codes.NO and counted:
-        raise ValueError("marked as not on BP drugs, but with doses; correct one or the other.")
+        raise InputError("marked as not on BP drugs, but with doses; correct one or the other.")
     if treated == codes.NO:
         doses = [0 if isinstance(dose, _Blank) else dose for dose in doses]
     if isinstance(treated, _Fault) and not counted and not (isinstance(treated, _Blank) and doses == [0, 0]):
-        raise ValueError(treated)
+        raise InputError(treated)
     for dose in doses:
         if isinstance(dose, _Fault):
-            raise ValueError(dose)
+            raise InputError(dose)
     return doses[0] or 0, doses[1] or 0

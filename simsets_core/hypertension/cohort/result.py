@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 import simsets_core
+from simsets_core import checks
+from simsets_core.checks import Floats, InputError, Ints
 from simsets_core.hypertension.assumptions import DAYS_A_YEAR, YEARS
 from simsets_core.hypertension.cohort.reading import Cohort
 from simsets_core.hypertension.cohort.record import PLANS, STAGES
@@ -15,9 +17,7 @@ from simsets_core.hypertension.evidence import EVIDENCE
 from simsets_core.hypertension.patient import SEXES
 from simsets_core.hypertension.regimens import DRUGS, HALF, REGIMENS, STANDARD
 from simsets_core.hypertension.settings import Settings
-from simsets_core.mdp import checks
-from simsets_core.mdp.checks import Floats, Ints
-from simsets_core.tables import abridged
+from simsets_core.text import abridged
 
 EVERYONE = "everyone"
 # A patient's group is that of the first year.
@@ -163,7 +163,7 @@ class CohortSets:
     def outcomes(self) -> pd.DataFrame:
         """A row for each of four plans: mean healthy years, and heart attacks and strokes within ten years."""
         if not (total := self.weights.sum()):
-            raise ValueError("There is nobody to summarise: every row has a problem or a weight of 0.")
+            raise InputError("There is nobody to summarise: every row has a problem or a weight of 0.")
         shares = self.weights / total
         years, events = shares @ self._good["healthy_years"], shares @ self._good["events"]
         return pd.DataFrame(

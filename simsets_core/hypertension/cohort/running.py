@@ -9,6 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from simsets_core import checks
+from simsets_core.checks import InputError
 from simsets_core.hypertension.analysis import find_sets
 from simsets_core.hypertension.cohort.columns import Choices
 from simsets_core.hypertension.cohort.reading import AS_RECOGNISED, Cohort, read_cohort, row_problem
@@ -16,8 +18,7 @@ from simsets_core.hypertension.cohort.record import RECORD, record_of
 from simsets_core.hypertension.cohort.result import CohortSets
 from simsets_core.hypertension.patient import Patient, PatientError
 from simsets_core.hypertension.settings import DEFAULTS, Settings
-from simsets_core.mdp import checks
-from simsets_core.mdp.simulation import DEFAULT_BATCHES
+from simsets_core.sets.simulation import DEFAULT_BATCHES
 from simsets_core.tables import Source
 
 MAX_WORKERS = 1024
@@ -51,7 +52,7 @@ def run_cohort(
         workers = checks.whole_number("workers", workers, 1, MAX_WORKERS)
     cohort = source if isinstance(source, Cohort) else read_cohort(source, settings.evidence, choices)
     if cohort.evidence != settings.evidence:
-        raise ValueError(
+        raise InputError(
             f"The cohort was read for the {cohort.evidence} evidence. Read it for {settings.evidence}."
         )
     patients = [(position, patient) for position, patient in enumerate(cohort.patients) if patient]
@@ -96,7 +97,7 @@ def _completed(
             yield future.result()
     except BrokenExecutor as error:
         _processes.cache_clear()
-        raise ValueError(
+        raise InputError(
             "A worker died, perhaps for lack of memory. Use fewer workers or a smaller B."
         ) from error
     finally:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from simsets_core import checks
 from simsets_core.hypertension.cohort.reading import MAX_PATIENTS
-from simsets_core.mdp import checks
 
 SAMPLE_SIZE = 120
 

@@ -1,0 +1,1 @@
+"""From a model to its sets: samplers, runs, comparisons, budgets and tuning."""

@@ -1,0 +1,121 @@
+"""Simultaneous half-widths from batch moments: as published, and calibrated. See docs/method.md."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from simsets_core.checks import Flags, Floats, Ints
+from simsets_core.sets.samples import Samples
+
+# With fewer events than this in a batch, batch statistics move in steps, and the grand mean does not.
+_ENOUGH_EVENTS = 15
+
+
+class Families(NamedTuple):
+    """Consecutive rows of `samples` that are compared together: the allowed actions of one epoch and state."""
+
+    samples: Samples
+    batch_size: int
+    sizes: Ints
+    control: Ints
+    """Each row's control, as a row."""
+
+    @property
+    def starts(self) -> Ints:
+        return np.cumsum(self.sizes) - self.sizes
+
+
+def published(families: Families, alpha: float, one_sided: bool) -> tuple[Floats, Floats]:
+    """Each family's quantile and each row's half-width, as in section 4 of Marrero (2022)."""
+    samples, batch_size, sizes, control = families
+    batches = samples.offsets.shape[1]
+    deviation = _centred(samples.offsets)
+    contrast = deviation[control] - deviation
+    error = np.sqrt((samples.variances + samples.variances[control]) / batch_size)
+    with np.errstate(divide="ignore"):
+        statistic = np.divide(contrast, error, out=contrast, where=contrast != 0)
+    quantile = _largest_statistic(statistic, families, one_sided, _rank((1 - alpha) * batches))
+    spread = _sum_of_squares(deviation) / (batches - 1)
+    standard_error = np.sqrt((spread + spread[control]) / batches)
+    return quantile, np.where(standard_error > 0, np.repeat(quantile, sizes), 0) * standard_error
+
+
+def calibrated(families: Families, alpha: float, one_sided: bool) -> tuple[Floats, Floats]:
+    """The published procedure with pooled variances, a finite-B rank and the inherited error."""
+    samples, batch_size, sizes, control = families
+    batches = samples.offsets.shape[1]
+    deviation = _centred(samples.offsets)
+    variance, irregular = _draw_variance(samples, deviation, batch_size)
+    own_variance = (variance + variance[control]) / batch_size
+    contrast = samples.inherited[control]
+    contrast -= samples.inherited
+    _centred(contrast, out=contrast)
+    inherited_variance = _sum_of_squares(contrast) / (batches - 1)
+    contrast += deviation[control]
+    contrast -= deviation
+    total = own_variance + inherited_variance
+    contrast *= np.sqrt(batches / (batches - 1) / np.where(total > 0, total, np.inf))[:, None]
+
+    rank = _rank((1 - alpha) * (batches + 1))
+    quantile = _largest_statistic(contrast, families, one_sided, min(rank, batches))
+    tail = _sidak_tail(alpha, sizes - 1, one_sided)
+    normal = -ndtri(tail)
+    # Inherited error may be as irregular as any later epoch's draws, so it counts as irregular too.
+    doubtful = np.logical_or.reduceat(irregular | (inherited_variance > 0.1 * total), families.starts)
+    quantile = np.where(doubtful | (rank > batches), np.maximum(quantile, normal), quantile)
+
+    # The inherited variance rests on B - 1 degrees of freedom only.
+    tails, which = np.unique(tail, return_inverse=True)
+    student = (stdtrit(batches - 1, tails) / ndtri(tails))[which] ** 2
+    widened = own_variance + np.repeat(student, sizes) * inherited_variance
+    return quantile, np.repeat(quantile, sizes) * np.sqrt(widened / batches)
+
+
+QUANTILES = {"calibrated": calibrated, "published": published}
+
+
+def _draw_variance(samples: Samples, deviation: Floats, batch_size: int) -> tuple[Floats, Flags]:
+    """One draw's variance, from all BK draws but no less than the exact one; and whether batches are irregular."""
+    batches = deviation.shape[1]
+    within = samples.variances.sum(axis=1)
+    pooled = ((batch_size - 1) * within + batch_size * _sum_of_squares(deviation)) / (
+        batches * batch_size - 1
+    )
+    # For two outcomes, the batch variances' relative variance plus 4/K is 1 / (K p (1 - p)).
+    few_events = (
+        batches * _sum_of_squares(samples.variances) > (1 + 1 / _ENOUGH_EVENTS - 4 / batch_size) * within**2
+    )
+    return np.maximum(pooled, samples.exact_variance), few_events | (pooled < 0.9 * samples.exact_variance)
+
+
+def _sidak_tail(alpha: float, comparisons: Ints, one_sided: bool) -> Floats:
+    """Each comparison's tail probability; kept under one half, where both quantiles would be 0."""
+    tail = -np.expm1(math.log1p(-alpha) / np.maximum(comparisons, 1))
+    return np.clip(tail if one_sided else tail / 2, 1e-100, 0.4999)
+
+
+def _largest_statistic(statistic: Floats, families: Families, one_sided: bool, rank: int) -> Floats:
+    """Order statistic `rank`, over batches, of each family's maximum. The control's own zero takes part."""
+    if not one_sided:
+        np.abs(statistic, out=statistic)
+    starts, quantile = families.starts, np.zeros(families.sizes.size)
+    for size in np.unique(families.sizes[families.sizes > 1]):
+        alike = families.sizes == size
+        largest = statistic[starts[alike, None] + np.arange(size)].max(axis=1)
+        quantile[alike] = np.partition(largest, rank - 1, axis=1)[:, rank - 1]
+    return quantile
+
+
+def _rank(position: float) -> int:
+    # Rounded first, since 0.95 × 20 must give 19.
+    return max(1, math.ceil(round(position, 9)))
+
+
+def _centred(by_batch: Floats, out: Floats | None = None) -> Floats:
+    return np.subtract(by_batch, np.einsum("rb->r", by_batch)[:, None] / by_batch.shape[1], out=out)
+
+
+def _sum_of_squares(by_batch: Floats) -> Floats:
+    return np.einsum("rb,rb->r", by_batch, by_batch)

@@ -1,0 +1,134 @@
+"""How a cohort's columns were read, and the controls that correct it or answer a question about it."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from simsets_core.hypertension.cohort import Choices, Cohort, read_cohort
+from simsets_core.hypertension.cohort.codes import MEANINGS
+from simsets_core.hypertension.cohort.columns import Reading, interpret
+from simsets_core.hypertension.cohort.fields import FIELDS
+from simsets_core.hypertension.evidence import EVIDENCE
+from simsets_core.hypertension.patient import UNITS
+from simsets_core.tables import Table
+from simsets_core.ui.shell.drawing import show_table
+from simsets_core.ui.shell.layout import plain
+from simsets_core.ui.shell.session import remembered
+
+NO_COLUMN = "(no column)"
+UNKNOWN = "not known"
+_MOST_CODES = 24
+
+
+def checked_cohort(table: Table, source: str, evidence: str) -> tuple[Cohort | None, str]:
+    """The cohort, or None while a question is open; and a key that changes whenever the cohort does."""
+    if st.session_state.get("cohort choices", (None,))[0] != source:
+        st.session_state["cohort choices"] = (source, Choices())
+    choices = st.session_state["cohort choices"][1]
+    key, unused = repr((source, evidence, choices)), EVIDENCE[evidence].unused
+    readings = remembered("cohort readings", key, lambda: interpret(table, choices, unused))
+    questions = [reading for reading in readings.values() if reading.question]
+    # One answer settles the units of both cholesterols.
+    for reading in {"units" if it.needs == "units" else it.field: it for it in questions}.values():
+        with st.container(border=True):
+            st.warning(plain(reading.question))
+            _controls(reading, table, f"ask {key}")
+    cohort = None if questions else remembered("cohort", key, lambda: read_cohort(table, evidence, choices))
+    with st.expander(
+        "How the columns were read, and how to correct it", key="cohort columns", on_change="rerun"
+    ) as panel:
+        if panel.open:
+            _show_readings({name: readings.get(name) for name in FIELDS if name not in unused}, table, key)
+    if cohort and (notes := [cohort.assumed(), *cohort.notes()]) != [""]:
+        st.caption(plain(" ".join(notes)))
+    return cohort, key
+
+
+def _show_readings(readings: dict[str, Reading | None], table: Table, key: str) -> None:
+    rows = [
+        (FIELDS[name].label, reading.headings, "see the question above" if reading.question else reading.how)
+        for name, reading in readings.items()
+        if reading
+    ]
+    show_table([("Field", "Column", "Read as"), *rows])
+    name = st.selectbox(
+        "Field to correct", readings, None, lambda name: FIELDS[name].label, key="cohort field", width=320
+    )
+    if name:
+        _controls(readings[name] or Reading(name, []), table, f"correct {key}")
+    st.button("Undo my corrections", on_click=st.session_state.pop, args=("cohort choices",), type="tertiary")
+
+
+def _controls(reading: Reading, table: Table, key: str) -> None:
+    """Widgets get a new key with each choice made, so they always show the reading as it stands."""
+    name, key = reading.field, f"{key} {reading.field}"
+    options = [*dict.fromkeys(table.headings), *([] if FIELDS[name].if_absent is None else [NO_COLUMN])]
+    current = reading.columns[0].heading if reading.columns else NO_COLUMN
+    settled = current in options and not (reading.question and reading.needs == "columns")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox(
+            f"Column for “{FIELDS[name].label}”",
+            options,
+            options.index(current) if settled else None,
+            key=key,
+            on_change=_choose_column,
+            args=(name, key),
+            width=320,
+        )
+        if reading.units:
+            chosen = None if reading.question else list(UNITS).index(reading.units)
+            st.radio(
+                "Units",
+                UNITS,
+                chosen,
+                horizontal=True,
+                key=f"{key} units",
+                on_change=lambda: _change(units=st.session_state[f"{key} units"]),
+            )
+    if reading.codes:
+        _code_controls(reading, key)
+
+
+def _code_controls(reading: Reading, key: str) -> None:
+    options = [*MEANINGS[reading.field], UNKNOWN]
+    # What is not understood comes first, in case there are too many to show.
+    codes = sorted(reading.codes, key=lambda code: reading.codes[code] is not None)[:_MOST_CODES]
+    keys = {code: f"{key} code {code}" for code in codes}
+    with st.form(f"{key} codes", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        for code in codes:
+            meaning = reading.codes[code]
+            index = options.index(meaning) if meaning else None
+            st.selectbox(
+                f"“{plain(code[:30])}” means", options, index, key=keys[code], placeholder="", width=150
+            )
+        st.form_submit_button("Use these meanings", on_click=_choose_codes, args=(reading.field, keys))
+
+
+def _choices() -> Choices:
+    choices: Choices = st.session_state["cohort choices"][1]
+    return choices
+
+
+def _change(**changes: Any) -> None:
+    st.session_state["cohort choices"] = (
+        st.session_state["cohort choices"][0],
+        replace(_choices(), **changes),
+    )
+
+
+def _choose_column(name: str, key: str) -> None:
+    heading, choices = st.session_state[key], _choices()
+    # BP is read from one column or from two, so choosing one way drops the other.
+    other_way = {"bp": ("sbp", "dbp"), "sbp": ("bp",), "dbp": ("bp",)}.get(name, ())
+    _change(
+        columns={field: chosen for field, chosen in choices.columns.items() if field not in other_way}
+        | {name: None if heading == NO_COLUMN else heading},
+        codes={field: codes for field, codes in choices.codes.items() if field != name},
+    )
+
+
+def _choose_codes(name: str, keys: dict[str, str]) -> None:
+    answers = {code: st.session_state[key] for code, key in keys.items()}
+    meanings = {code: None if answer == UNKNOWN else answer for code, answer in answers.items() if answer}
+    _change(codes={**_choices().codes, name: meanings})

@@ -1,0 +1,1 @@
+"""The sets beside their convergence curve, on any page."""
