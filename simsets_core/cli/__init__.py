@@ -1,15 +1,18 @@
 """The `simsets` command. Each subcommand is a module here, imported only when it runs."""
 
 import importlib
+import io
 import os
 import sys
+from contextlib import suppress
 
 import click
 
 import simsets_core
+from simsets_core.checks import InputError
 
 COMMANDS = ("app", "sets", "tradeoffs", "cohort", "mdp", "trial")
-REFUSED = 2
+OUR_FAULT, REFUSED, STOPPED = 1, 2, 130
 
 
 class _Commands(click.Group):
@@ -32,19 +35,53 @@ def simsets(context: click.Context) -> None:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """A command refuses by raising ValueError: a plain line on standard error, and exit status 2."""
+    """Runs a command line, by default the process's own, and returns the exit status.
+
+    0: done. 2: refused, with a line or two on standard error. 1: a fault of ours, with a report. 130: stopped.
+    """
+    _prepare_streams()
     try:
         simsets.main(arguments, "simsets", standalone_mode=False)
+        sys.stdout.flush()
     except click.Abort:
         click.echo("Stopped.", err=True)
-        return 130
+        return STOPPED
     except click.ClickException as error:
-        message = error.format_message()
+        return _refuse(error.format_message())
+    except InputError as error:
+        return _refuse(str(error))
     except OSError as error:
-        message = f"{os.fspath(error.filename)}: {error.strerror}." if error.filename else str(error)
-    except ValueError as error:
-        message = str(error)
-    else:
-        return 0
+        _abandon_unwritten_output()
+        if error.filename:
+            return _refuse(f"{os.fsdecode(error.filename)}: {error.strerror}.")
+        return _refuse(f"{error.strerror or type(error).__name__}. The output is incomplete.")
+    except Exception as error:
+        from simsets_core.faults import APOLOGY, fault_report
+
+        click.echo(f"simsets: {APOLOGY}\n{fault_report(error)}", err=True)
+        return OUR_FAULT
+    return 0
+
+
+def _refuse(message: str) -> int:
     print(f"simsets: {message}", file=sys.stderr)
     return REFUSED
+
+
+def _prepare_streams() -> None:
+    # Unbuffered, Python does not notice a write that a full disk cuts short.
+    if isinstance(raw := getattr(sys.stdout, "buffer", None), io.FileIO):
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(io.FileIO(raw.fileno(), "w", closefd=False)))
+    # Redirected output on Windows is cp1252, which lacks α, − and most users' labels.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _abandon_unwritten_output() -> None:
+    """Python would try it again at exit, and fail aloud."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError):
+            sys.stdout.close()

@@ -1,6 +1,7 @@
 """Printing results."""
 
 import json
+import math
 import shutil
 import textwrap
 from collections.abc import Callable, Iterator
@@ -11,6 +12,8 @@ import click
 import pandas as pd
 
 from simsets_core.tables import table_bytes
+
+_ROWS_AT_ONCE = 2000
 
 
 def print_paragraphs(*paragraphs: str, err: bool = False) -> None:
@@ -26,11 +29,24 @@ def print_table(rows: pd.DataFrame, output: str, most_rows: int | None = None, *
     elif output == "csv":
         click.echo(table_bytes(rows), nl=False)
     else:
-        # Strict JSON: a missing number is null, and an infinite one the text "inf".
-        cells = rows.astype(object).where(rows.notna(), None).replace({float("inf"): "inf"})
-        click.echo(
-            json.dumps({"format_version": 1, **about, "rows": cells.to_dict("records")}, allow_nan=False)
-        )
+        _print_json(rows, {"format_version": 1, **about})
+
+
+def _print_json(rows: pd.DataFrame, about: dict[str, Any]) -> None:
+    """A piece at a time: as Python objects, a table takes many times its own memory."""
+    click.echo(json.dumps(about, allow_nan=False).removesuffix("}") + ', "rows": [', nl=False)
+    names = list(rows.columns)
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        columns = [_json_cells(column) for _, column in rows.iloc[start : start + _ROWS_AT_ONCE].items()]
+        records = [dict(zip(names, cells, strict=True)) for cells in zip(*columns, strict=True)]
+        click.echo((", " if start else "") + json.dumps(records, allow_nan=False)[1:-1], nl=False)
+    click.echo("]}")
+
+
+def _json_cells(column: pd.Series) -> list[Any]:
+    """Strict JSON: a missing number is null, and an infinite one the text "inf" or "-inf"."""
+    cells = column.astype(object).where(column.notna(), None).tolist()
+    return [str(cell) if isinstance(cell, float) and math.isinf(cell) else cell for cell in cells]
 
 
 @contextmanager
