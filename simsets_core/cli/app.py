@@ -9,6 +9,23 @@ import click
 from simsets_core.checks import InputError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+# Patient data stays on this machine. Only flags beat both the environment and a user's own Streamlit config.
+_PRIVATE = [
+    "--server.address=127.0.0.1",
+    "--server.allowedHosts=localhost",
+    "--server.allowedHosts=127.0.0.1",
+    "--server.enableCORS=true",
+    "--server.corsAllowedOrigins=http://127.0.0.1",
+    "--server.enableXsrfProtection=true",
+    "--server.xsrfCookieSameSite=lax",
+    "--server.enableAgentApi=false",
+    "--browser.serverAddress=127.0.0.1",
+    "--browser.gatherUsageStats=false",
+    "--client.showErrorDetails=none",
+    "--client.showErrorLinks=false",
+    # Development mode allows every origin.
+    "--global.developmentMode=false",
+]
 
 
 @click.command("app")
@@ -25,4 +42,7 @@ def command(port: int | None) -> None:
 
     # A wheel carries the pages inside the package; a checkout has them beside it.
     folder = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
-    streamlit(["run", str(folder / "app.py"), *(["--server.port", str(port)] if port else [])], "streamlit")
+    # No flag can give an empty list. The config beside app.py does, and only the environment beats that.
+    os.environ.pop("STREAMLIT_CLIENT_ALLOWED_ORIGINS", None)
+    port_flags = [f"--server.port={port}"] if port else []
+    streamlit(["run", str(folder / "app.py"), *_PRIVATE, *port_flags], "streamlit")
