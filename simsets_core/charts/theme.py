@@ -1,4 +1,8 @@
-"""One look for all charts. Every colour reads on a light and on a dark page, so no chart needs the theme."""
+"""One palette for all charts and pages.
+
+Fills are translucent and ink is the page's own text colour, so no chart needs to know whether the page is light
+or dark. Colours that stand side by side differ for every kind of colour blindness, and a sign repeats each.
+"""
 
 from typing import NamedTuple
 
@@ -9,13 +13,29 @@ from simsets_core.sets.result import CONTROL, HIGHER, IN_SET, LOWER, NOT_ALLOWED
 
 AnyChart = alt.Chart | alt.LayerChart
 
-SUBJECT = "#2f7fd6"
-REFERENCE = "#858a97"
-ACCENT = "#d9822b"
-OUTLINE = "#e8452c"
-SERIES = (SUBJECT, ACCENT, "#1b9e8a", "#9a72d1", "#d65a7f", REFERENCE)
+INK = "currentColor"
+SUBJECT = "#2b7bdb"
+REFERENCE = "#808694"
+ACCENT = "#d97a12"
+"""The user's own choice: the B on a curve, a point on a front."""
+GOOD = "#12957d"
+"""A goal that is met, the margin, events prevented."""
+EVENTS = "#d8434e"
+HARMS = "#a070dc"
+OUTLINE = INK
+SERIES = (SUBJECT, ACCENT, GOOD, HARMS, EVENTS, REFERENCE)
 DASHES = ([1, 0], [6, 3], [2, 2], [8, 3, 2, 3], [12, 3], [4, 4])
 ROW_HEIGHT = 20
+
+
+def tint(colour: str, opacity: float) -> str:
+    """A "#rrggbb" `colour` that lets the page show through, in CSS."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity:.2g})"
+
+
+SHADES = (tint(SUBJECT, 0.08), tint(SUBJECT, 0.75))
+"""The range of a colour scale from little to much, interpolated in "rgb". INK reads on all of it."""
 
 
 class Look(NamedTuple):
@@ -27,15 +47,18 @@ class Look(NamedTuple):
 
 
 LOOKS = {
-    CONTROL: Look("#1565c0", "#ffffff", "★"),
-    IN_SET: Look("#8fc1ee", "#0b3a6b", "●"),
-    HIGHER: Look("rgba(230,159,0,0.2)", "#bf7a00", "▲"),
-    LOWER: Look("rgba(150,110,200,0.18)", "#9670cf", "▼"),
-    NOT_ALLOWED: Look("rgba(128,128,128,0.08)", REFERENCE, "×"),
+    CONTROL: Look("#1c66c9", "#ffffff", "★"),
+    IN_SET: Look(tint(SUBJECT, 0.58), INK, "●"),
+    HIGHER: Look(tint(GOOD, 0.4), INK, "▲"),
+    LOWER: Look(tint(ACCENT, 0.26), INK, "▾"),
+    NOT_ALLOWED: Look(tint(REFERENCE, 0.08), REFERENCE, "×"),
 }
+TOO_CLOSE = Look(tint(SUBJECT, 0.24), INK, "○")
+"""In the set, but not shown to be within the margin."""
 BEST_SIGN = "◆"
 CAUTION_SIGN = "!"
 
 
 def tooltips(table: pd.DataFrame) -> list[alt.Tooltip]:
+    """A tooltip's line for each column of `table` that begins with a capital letter."""
     return [alt.Tooltip(field=name, type="nominal") for name in table.columns if name[0].isupper()]
