@@ -12,6 +12,8 @@ from simsets_core.text import quoted
 
 MAX_BYTES = 250 * 10**6
 MAX_CELLS = 20 * 10**6
+INSTRUCTIONS = "Instructions"
+"""The title of a template's sheet that holds no data."""
 
 File = str | os.PathLike[str] | bytes
 
@@ -50,10 +52,14 @@ def check_bytes(name: str, size: int, verb: str = "unpacks to") -> None:
 
 def check_cells(name: str, rows: int, columns: int) -> None:
     if rows * columns > MAX_CELLS:
-        raise LimitError(
-            f"{quoted(name)} spans {rows:,} rows and {columns:,} columns, and the limit is {MAX_CELLS:,} "
-            "cells. Remove what is not needed, such as stray cells far from the table."
-        )
+        raise too_many_cells(name, f"{rows:,} rows and {columns:,} columns")
+
+
+def too_many_cells(name: str, extent: str) -> LimitError:
+    return LimitError(
+        f"{quoted(name)} spans {extent}, and the limit is {MAX_CELLS:,} cells. "
+        "Remove what is not needed, such as stray cells far from the table."
+    )
 
 
 def open_archive(data: bytes, name: str) -> zipfile.ZipFile:

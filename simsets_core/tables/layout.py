@@ -111,4 +111,5 @@ def table_in(
         [numbers[index] for index in kept],
         separator=separator,
         faults=faults,
+        header_row=numbers[start],
     )

@@ -7,6 +7,12 @@ from collections.abc import Callable, Collection, Iterable
 
 MISSING = frozenset({"", ".", "-", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none", "<na>"})
 
+SAS_ZERO = 16.0**-65
+"""What pandas makes of a 0 in a SAS transport file."""
+UNCALCULATED = "#FORMULA"
+"""Stands for a workbook's formula that has no stored result."""
+
+_SAS_ZERO = re.compile(r"5[.,](40*|39[78]\d*)e-79")
 _OTHER_MARK = {".": ",", ",": "."}
 _UNGROUPED = re.compile(r"[+-]?(?:\d+|\d+([.,])\d*|([.,])\d+)(?:e[+-]?\d+)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d*)?", re.ASCII)
@@ -20,7 +26,8 @@ def tidy(text: str) -> str:
         # Superscripts and vulgar fractions are kept, or 10² would become 102.
         plain = (c if unicodedata.category(c) == "No" else unicodedata.normalize("NFKC", c) for c in text)
         text = "".join(plain).replace("−", "-").replace("–", "-")
-    return text.strip().lower()
+    text = text.strip().lower()
+    return "0" if text.endswith("e-79") and _SAS_ZERO.fullmatch(text) else text
 
 
 def marks_shown(texts: Iterable[str]) -> tuple[set[str], set[str]]:
@@ -73,7 +80,11 @@ def parse_texts(
             top, bottom = parse(match[1].strip()), parse((match[2] or "100").strip())
             if isinstance(top, float) and isinstance(bottom, float) and bottom > 0:
                 return top / bottom
-        return "is not a number; write digits only"
+        if text == UNCALCULATED.lower():
+            return "is a formula with no stored result; open the workbook in Excel and save it"
+        if match := re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", text):
+            return f"may be a negative number; if so, write -{match[1] or match[2]}"
+        return "is not a number; write one as in 12.5 or -3"
 
     return plain | {text: parse(tidy_text) for text, tidy_text in tidied.items()}
 

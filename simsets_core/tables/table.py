@@ -3,15 +3,17 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from simsets_core.checks import Floats, InputError, Ints
 from simsets_core.tables import numbers
+from simsets_core.tables.decoding import encoding_name
 from simsets_core.text import quoted
 
 if TYPE_CHECKING:
@@ -31,6 +33,17 @@ def label_key(label: str) -> str:
     return re.sub(r"(?<=\d)[.,]0$|(?<=\w)\.$", "", numbers.tidy(label))
 
 
+def plain_cell(value: Any) -> Cell:
+    """What a parser gave, as text or a finite number."""
+    if isinstance(value, np.generic | Decimal):
+        value = float(value) if isinstance(value, Decimal) else value.item()
+    if type(value) is float and math.isfinite(value):
+        return 0.0 if value == numbers.SAS_ZERO else value
+    if type(value) in (str, int):
+        return value
+    return "" if value is None or (type(value) is float and math.isnan(value)) else str(value)
+
+
 def cell_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return cell
@@ -42,6 +55,12 @@ class Column:
     heading: str
     cells: Sequence[Cell] = field(repr=False)
     table: "Table" = field(repr=False)
+    description: str = ""
+    """The variable's label in a SAS, Stata or SPSS file."""
+    legend: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """What such a file says that each code means, by `label_key`."""
+    absent: frozenset[int] = field(default=frozenset(), repr=False)
+    """In joined files, the positions of the rows that this column's file lacks."""
 
     @cached_property
     def text(self) -> list[str]:
@@ -59,6 +78,10 @@ class Column:
         """Which cells are empty or hold a mark for no value, such as NA."""
         marks = {text for text in set(self.text) if numbers.tidy(text) in numbers.MISSING}
         return [text in marks for text in self.text]
+
+    @property
+    def is_ascii(self) -> bool:
+        return all(cell.isascii() for cell in self.cells if isinstance(cell, str))
 
     def with_cells(self, cells: Sequence[Cell]) -> Self:
         """The same column with other cells: a part of each, say."""
@@ -104,6 +127,7 @@ class Table:
     faults: by position, the rows whose cells do not line up with the headings, and why.
     notes: what the user should know about how the file was read.
     sheets: a workbook's sheets that could be meant, beginning with this one.
+    encoding: the codec of a text that is not UTF-8, else None.
     """
 
     def __init__(
@@ -114,14 +138,23 @@ class Table:
         *,
         separator: str | None = None,
         faults: dict[int, str] | None = None,
+        header_row: int = 0,
     ) -> None:
         self.headings = list(headings)
         self.columns = [Column(*column, self) for column in zip(headings, cells, strict=True)]
         self.rows: Ints = np.array(rows, dtype=np.intp)
+        self.header_row = header_row
         self.separator = separator
         self.faults = faults or {}
         self.notes: list[str] = []
         self.sheets: list[str] = []
+        self.encoding: str | None = None
+
+    def read_as(self, encoding: str) -> None:
+        """Record an encoding other than UTF-8, and tell the user."""
+        if (name := encoding_name(encoding)) != "UTF-8":
+            self.encoding = encoding
+            self.notes.append(f"The text was read as {name}. If letters look wrong, set the encoding.")
 
     def __len__(self) -> int:
         return len(self.rows)

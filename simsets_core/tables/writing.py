@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from simsets_core import checks
 from simsets_core.checks import InputError
+from simsets_core.tables.files import INSTRUCTIONS
 from simsets_core.tables.numbers import looks_numeric
 from simsets_core.text import quoted
 
@@ -37,18 +38,35 @@ _ROWS_AT_ONCE = 20_000
 Destination = str | os.PathLike[str]
 
 
-def table_bytes(frame: "pd.DataFrame", format: str = "csv") -> bytes:
-    """The file's content, for a download. The index is left out."""
+def write_to(
+    frame: "pd.DataFrame", file: BinaryIO, format: str = "csv", *, instructions: "pd.DataFrame | None" = None
+) -> None:
+    """Write `frame`, without its index, to an open binary `file` in one of FORMATS.
+
+    instructions: a template's second sheet, which only Excel has room for.
+    """
+    if checks.one_of("format", format, FORMATS) == "xlsx":
+        _write_excel({"Sheet1": frame} | ({} if instructions is None else {INSTRUCTIONS: instructions}), file)
+    else:
+        (_write_csv if format == "csv" else _write_parquet)(frame, file)
+
+
+def table_bytes(
+    frame: "pd.DataFrame", format: str = "csv", *, instructions: "pd.DataFrame | None" = None
+) -> bytes:
+    """What `write_to` writes, for a download."""
     file = io.BytesIO()
-    _WRITERS[checks.one_of("format", format, FORMATS)](frame, file)
+    write_to(frame, file, format, instructions=instructions)
     return file.getvalue()
 
 
-def write_table(frame: "pd.DataFrame", path: Destination) -> None:
-    """Write in the format that the suffix names. The index is left out."""
+def write_table(
+    frame: "pd.DataFrame", path: Destination, *, instructions: "pd.DataFrame | None" = None
+) -> None:
+    """As `write_to`, in the format that the suffix of `path` names. The file appears only once it is whole."""
     format = check_destination(path, rows=len(frame))
     with atomic_file(path) as file:
-        _WRITERS[format](frame, file)
+        write_to(frame, file, format, instructions=instructions)
 
 
 def check_destination(path: Destination, *, rows: int = 0, source: Destination | None = None) -> str:
@@ -120,24 +138,30 @@ def _write_csv(frame: "pd.DataFrame", file: BinaryIO) -> None:
     safe.to_csv(file, index=False, encoding="utf-8", lineterminator="\r\n")
 
 
-def _write_excel(frame: "pd.DataFrame", file: BinaryIO) -> None:
+def _write_excel(sheets: "dict[str, pd.DataFrame]", file: BinaryIO) -> None:
     import xlsxwriter
 
-    _check_excel_rows(len(frame))
+    _check_excel_rows(max(map(len, sheets.values())))
     with tempfile.TemporaryDirectory() as scratch:
         workbook = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch})
-        sheet, bold = workbook.add_worksheet(), workbook.add_format({"bold": True})
-        sheet.freeze_panes(1, 0)
-        sheet.set_row(0, None, bold)
-        for index, name in enumerate(map(str, frame.columns)):
-            sheet.set_column(index, index, max(10, min(len(name) + 2, 40)))
-            _write_cell(sheet, 0, index, name)
-        for start in range(0, len(frame), _ROWS_AT_ONCE):
-            part = frame.iloc[start : start + _ROWS_AT_ONCE].astype(object)
-            for row, values in enumerate(part.where(part.notna(), None).to_numpy().tolist(), start + 1):
-                for index, value in enumerate(values):
-                    _write_cell(sheet, row, index, value)
+        for title, frame in sheets.items():
+            sheet = workbook.add_worksheet(title)
+            sheet.set_row(0, None, workbook.add_format({"bold": True}))
+            _write_sheet(sheet, frame)
         workbook.close()
+
+
+def _write_sheet(sheet: Any, frame: "pd.DataFrame") -> None:
+    sheet.freeze_panes(1, 0)
+    for index, (name, column) in enumerate(frame.head(30).items()):
+        texts = [str(name), *(value for value in column.tolist() if isinstance(value, str))]
+        sheet.set_column(index, index, max(10, min(max(map(len, texts)) + 2, 70)))
+        _write_cell(sheet, 0, index, str(name))
+    for start in range(0, len(frame), _ROWS_AT_ONCE):
+        part = frame.iloc[start : start + _ROWS_AT_ONCE].astype(object)
+        for row, values in enumerate(part.where(part.notna(), None).to_numpy().tolist(), start + 1):
+            for index, value in enumerate(values):
+                _write_cell(sheet, row, index, value)
 
 
 def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
@@ -164,6 +188,3 @@ def _write_parquet(frame: "pd.DataFrame", file: BinaryIO) -> None:
         if column.dtype == object and len(set(map(type, column.dropna()))) > 1
     ]
     frame.astype(dict.fromkeys(mixed, "str")).to_parquet(file, index=False)
-
-
-_WRITERS = {"csv": _write_csv, "xlsx": _write_excel, "parquet": _write_parquet}

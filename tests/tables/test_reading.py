@@ -259,5 +259,5 @@ def test_a_stray_cell_in_the_far_corner_is_refused_before_it_is_loaded():
     book = openpyxl.Workbook()
     book.active["A1"], book.active["XFD1048576"] = "a", 1
     book.save(file := io.BytesIO())
-    with pytest.raises(ValueError, match="1,048,576 rows and 16,384 columns"):
+    with pytest.raises(ValueError, match="too many cells, and the limit is 20,000,000"):
         read_table(file.getvalue())
