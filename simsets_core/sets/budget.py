@@ -8,7 +8,7 @@ from simsets_core.checks import Floats, Ints
 from simsets_core.mdp.exact import backward_induction, best_action, evaluate_policy, known, rounding_allowance
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.model import chosen
-from simsets_core.sets.result import ActionSets
+from simsets_core.sets.result import BUDGET, ActionSets
 
 
 def budget_sets(mdp: FiniteMDP, policy: ArrayLike, budget: float) -> ActionSets:
@@ -31,11 +31,5 @@ def budget_sets(mdp: FiniteMDP, policy: ArrayLike, budget: float) -> ActionSets:
         return best_action(-worst_case, members[t])
 
     backward_induction(mdp, worst_member)
-    return ActionSets(
-        mdp,
-        f"Sets within a loss budget of {budget:g} (exact)",
-        control,
-        members,
-        value=np.where(mdp.allowed, q, np.nan),
-        half_width=np.where(mdp.allowed, 0.0, np.nan),
-    )
+    description = f"Sets within a loss budget of {budget:g} (exact)"
+    return ActionSets.exact(mdp, BUDGET, description, control, value=q, members=members)

@@ -1,60 +1,103 @@
-"""Simulation-based multiple comparisons with a control (SBMCC)."""
+"""Simulation-based multiple comparisons with a control (SBMCC), on a whole run or on its first batches."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from simsets_core import checks
-from simsets_core.checks import Ints
+from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.mdp.exact import rounding_allowance
 from simsets_core.mdp.model import MDP, chosen
 from simsets_core.mdp.simulator import SimulatorMDP
-from simsets_core.sets.quantiles import QUANTILES, Families
-from simsets_core.sets.result import ActionSets, minus_control
+from simsets_core.sets.families import Families
+from simsets_core.sets.quantiles import QUANTILES
+from simsets_core.sets.result import NEAR_OPTIMAL, SIMILAR, ActionSets, action_weights, judge, verdicts
 from simsets_core.sets.simulation import Run
 
 DEFAULT_ALPHA = 0.05
 # The paper judges convergence against the half-width at this many batches.
 REFERENCE_BATCHES = 500
-# Working arrays of this size stay in the cache, and the allocator reuses them instead of asking for new pages.
-_NUMBERS_AT_ONCE = 40_000
+_TITLES = {SIMILAR: "Sets similar to the policy", NEAR_OPTIMAL: "Near-optimal sets"}
 
 
-def sbmcc(run: Run, alpha: float = DEFAULT_ALPHA, quantile: str = "calibrated") -> ActionSets:
-    """The actions that cannot be told from the control, at level `alpha` for each epoch and state.
+def sbmcc(
+    run: Run, alpha: float = DEFAULT_ALPHA, quantile: str = "calibrated", *, margin: float = 0.0
+) -> ActionSets:
+    """The actions that are not shown to differ from the control by more than `margin`.
 
-    After `sbpe` the comparison is two-sided. After `sbbi` it is one-sided: an action stays unless it is
-    significantly worse. `quantile="published"` is the paper to the letter, and can cover too seldom.
+    run: from `sbpe`, for a two-sided comparison; or from `sbbi`, for a one-sided one, in which an action
+        stays unless it is worse.
+    alpha: the chance that some interval of an epoch and state misses its true difference.
+    quantile: "calibrated", or "published": the paper to the letter, which can cover too seldom.
+    margin: the largest difference that does not matter, in units of reward.
     """
-    alpha = checks.positive("alpha", alpha, 1)
-    method = QUANTILES[checks.one_of("quantile", quantile, QUANTILES)]
-    mdp, rows = run.mdp, _Rows(run)
-    cuts = np.flatnonzero(np.diff(rows.bounds[:-1] * run.batches // _NUMBERS_AT_ONCE, prepend=-1))
-    critical_values, half_widths = zip(
-        *(
-            method(rows.families(first, stop, run.batches), alpha, run.optimised)
-            for first, stop in pairwise([*cuts, rows.sizes.size])
-        ),
-        strict=True,
-    )
-    half_width = run.spread_out(np.concatenate(half_widths))
-    np.put_along_axis(half_width, run.policy[..., None], 0, axis=-1)
-    difference = minus_control(run.value, run.policy)
-    distance = -difference if run.optimised else np.abs(difference)
-    kind = "Near-optimal sets" if run.optimised else "Sets similar to the policy"
+    comparison = _Comparison(run, np.ones(run.mdp.shape[:2], bool), alpha, quantile, margin)
+    found = comparison.at(run.batches)
+    margin_words = f", margin {margin:g}" if margin else ""
     return ActionSets(
-        mdp,
-        f"{kind} (α = {alpha:g}, B = {run.batches:,}, K = {run.batch_size:,}, {quantile} quantile)",
-        run.policy,
-        members=distance <= half_width + rounding_allowance(chosen(run.value, run.policy)),
+        mdp=run.mdp,
+        kind=comparison.kind,
+        description=f"{_TITLES[comparison.kind]} (α = {alpha:g}{margin_words}, B = {run.batches:,}, "
+        f"K = {run.batch_size:,}, {quantile} quantile)",
+        policy=run.policy,
         value=run.value,
-        half_width=half_width,
-        critical_value=np.concatenate(critical_values).reshape(mdp.shape[:2]),
-        constant=_constant(run) if isinstance(mdp, SimulatorMDP) else None,
-        one_sided=run.optimised,
+        difference=_cells(found.difference, run.mdp.allowed),
+        half_width=_cells(found.half_width, run.mdp.allowed),
+        members=_cells(found.members, run.mdp.allowed),
+        settled=_cells(found.settled, run.mdp.allowed),
+        margin=comparison.margin,
+        critical_value=found.critical_value.reshape(run.mdp.shape[:2]),
+        constant=_constant(run) if isinstance(run.mdp, SimulatorMDP) else None,
     )
+
+
+class Stages(NamedTuple):
+    """The sets as batches are added. Arrays are [N, T, A] for one state, or [N, T, S, A], as in `ActionSets`."""
+
+    batches: Ints
+    largest_half_width: Floats
+    """[N], in the first epoch with a choice."""
+    difference: Floats
+    half_width: Floats
+    members: Flags
+    settled: Flags
+    verdict: Ints
+
+    def curve(self) -> pd.DataFrame:
+        """The table of `half_width_curve`."""
+        return pd.DataFrame({"batches": self.batches, "half_width": self.largest_half_width})
+
+
+def sets_by_batches(
+    run: Run,
+    state: int | None = 0,
+    *,
+    alpha: float = DEFAULT_ALPHA,
+    quantile: str = "calibrated",
+    margin: float = 0.0,
+    batches: Iterable[int] | None = None,
+) -> Stages:
+    """`sbmcc(run.first(b), alpha, quantile, margin=margin)` for each b in `batches`, in rising order.
+
+    state: the one state to compare, which is much quicker; or None for all.
+    batches: by default, round numbers up to those drawn, and the run's own B.
+    """
+    mdp = run.mdp
+    states = slice(None) if state is None else checks.whole_number("state", state, 0, mdp.n_states - 1)
+    wanted = np.zeros(mdp.shape[:2], bool)
+    wanted[:, states] = True
+    comparison, counts = _Comparison(run, wanted, alpha, quantile, margin), _batch_counts(run, batches)
+    found, allowed = [comparison.at(count) for count in counts], mdp.allowed[:, states]
+    difference, half_width, members, settled = (
+        np.array([_cells(stage[part], allowed) for stage in found]) for part in range(4)
+    )
+    is_control = _cells(comparison.families.weights == 1, allowed)
+    has_choice = (allowed.sum(axis=-1) > 1).reshape(len(allowed), -1).any(axis=-1)
+    largest = np.fmax.reduce(half_width[:, has_choice.argmax()].reshape(len(counts), -1), axis=-1)
+    verdict = verdicts(difference, members, settled, is_control, allowed)
+    return Stages(np.array(counts), largest, difference, half_width, members, settled, verdict)
 
 
 def first_comparison(mdp: MDP, state: int) -> int | None:
@@ -77,48 +120,73 @@ def half_width_curve(
     Columns: `batches`, `half_width`. The point at the run's own B is the half-width that `sbmcc` reports.
     For points beyond it, make the run with `curve_batches`. Without any choice the table is empty.
     """
-    alpha = checks.positive("alpha", alpha, 1)
-    method = QUANTILES[checks.one_of("quantile", quantile, QUANTILES)]
-    drawn = run.samples.offsets.shape[1]
-    if batches is None:
-        batches = {*_round_steps(drawn), run.batches, min(REFERENCE_BATCHES, drawn), drawn}
-    counts = sorted(checks.whole_number("batches", count, 2, drawn) for count in batches)
     epoch = first_comparison(run.mdp, state)
+    wanted = np.zeros(run.mdp.shape[:2], bool)
+    wanted[epoch or 0, state] = True
+    comparison, counts = _Comparison(run, wanted, alpha, quantile, 0), _batch_counts(run, batches)
     if epoch is None:
         return pd.DataFrame({"batches": np.empty(0, int), "half_width": np.empty(0)})
-    rows, family = _Rows(run), epoch * run.mdp.n_states + state
-    widths = []
-    for count in counts:
-        families = rows.families(family, family + 1, count)
-        _, half_width = method(families, alpha, run.optimised)
-        half_width[families.control] = 0
-        widths.append(half_width.max())
-    return pd.DataFrame({"batches": counts, "half_width": widths})
+    return pd.DataFrame(
+        {"batches": counts, "half_width": [comparison.at(b).half_width.max() for b in counts]}
+    )
 
 
-def _round_steps(limit: int) -> list[int]:
-    return [
-        step * 10**power
-        for power in range(5)
-        for step in (10, 15, 20, 30, 50, 70)
-        if step * 10**power < limit
-    ]
+def _batch_counts(run: Run, batches: Iterable[int] | None) -> list[int]:
+    drawn = run.samples.offsets.shape[1]
+    if batches is None:
+        steps = (step * 10**power for power in range(5) for step in (10, 15, 20, 30, 50, 70))
+        batches = {min(count, drawn) for count in (*steps, run.batches, REFERENCE_BATCHES)}
+    counts = sorted(checks.whole_number("batches", count, 2, drawn) for count in batches)
+    if not counts:
+        raise checks.InputError("batches must hold at least one number of batches.")
+    return counts
 
 
-class _Rows:
-    """Where each (epoch, state), counted flat, and its control lie among a run's rows."""
+class _Found(NamedTuple):
+    """A number for each row, and a critical value for each family."""
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        row = np.cumsum(run.mdp.allowed).reshape(-1, run.mdp.n_actions)
-        self.bounds: Ints = np.concatenate([[0], row[:, -1]])
-        self.sizes = np.diff(self.bounds)
-        self.control = chosen(row, run.policy.ravel()) - 1
+    difference: Floats
+    half_width: Floats
+    members: Flags
+    settled: Flags
+    critical_value: Floats
 
-    def families(self, first: int, stop: int, batches: int) -> Families:
-        low, sizes = self.bounds[first], self.sizes[first:stop]
-        samples = self.run.samples.take(slice(low, self.bounds[stop]), batches)
-        return Families(samples, self.run.batch_size, sizes, np.repeat(self.control[first:stop] - low, sizes))
+
+class _Comparison:
+    """SBMCC for the `wanted` epochs and states [T, S] of a run, at any number of its batches."""
+
+    def __init__(self, run: Run, wanted: Flags, alpha: float, quantile: str, margin: float) -> None:
+        self.alpha, self.margin = checks.positive("alpha", alpha, 1), checks.number("margin", margin, 0)
+        self.method = QUANTILES[checks.one_of("quantile", quantile, QUANTILES)]
+        self.run, self.kind = run, NEAR_OPTIMAL if run.optimised else SIMILAR
+        allowed = run.mdp.allowed
+        self.families = Families.of(allowed[wanted], action_weights(run.policy[wanted], run.mdp.n_actions))
+        rows = np.flatnonzero(np.repeat(wanted.ravel(), allowed.sum(axis=-1).ravel()))
+        self.samples = run.samples if wanted.all() else run.samples.take(rows)
+        self.allowance = rounding_allowance(chosen(run.value, run.policy))
+
+    def at(self, batches: int) -> _Found:
+        run, samples = self.run, self.samples
+        if batches != run.batches:
+            samples = samples.rebased(run.batches, batches)
+        critical_values, half_widths = zip(
+            *(
+                self.method(samples.take(rows, batches), families, run.batch_size, self.alpha, run.optimised)
+                for rows, families in self.families.parts(batches)
+            ),
+            strict=True,
+        )
+        difference = 0 - self.families.below_control(samples.means(batches))
+        half_width = np.concatenate(half_widths)
+        members, settled = judge(difference, half_width, self.margin + self.allowance, self.kind)
+        return _Found(difference, half_width, members, settled, np.concatenate(critical_values))
+
+
+def _cells(rows: np.ndarray, allowed: Flags) -> np.ndarray:
+    """A number or a flag for each allowed action, in the shape of `allowed`."""
+    cells = np.zeros(allowed.shape, bool) if rows.dtype == bool else np.full(allowed.shape, np.nan)
+    cells[allowed] = rows
+    return cells
 
 
 def _constant(run: Run) -> np.ndarray:

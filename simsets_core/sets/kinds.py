@@ -8,10 +8,10 @@ from simsets_core import checks
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.sets.budget import budget_sets
 from simsets_core.sets.comparisons import DEFAULT_ALPHA, sbmcc
-from simsets_core.sets.result import ActionSets
+from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, SIMILAR, ActionSets
 from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE, DEFAULT_BATCHES, Options, Run, sbbi, sbpe
 
-SIMILAR, NEAR_OPTIMAL, BUDGET = KINDS = ("similar", "near-optimal", "budget")
+KINDS = (SIMILAR, NEAR_OPTIMAL, BUDGET)
 
 
 def sets_of_kind(
@@ -21,6 +21,7 @@ def sets_of_kind(
     *,
     budget: float = 0,
     alpha: float = DEFAULT_ALPHA,
+    margin: float = 0,
     batches: int = DEFAULT_BATCHES,
     batch_size: int = DEFAULT_BATCH_SIZE,
     seed: int = 0,
@@ -29,8 +30,9 @@ def sets_of_kind(
 ) -> tuple[ActionSets, Run | None]:
     """The sets, and the simulation behind them. Sets within a budget are exact, and have none."""
     checks.positive("alpha", alpha, 1)
+    checks.number("margin", margin, 0)
     if checks.one_of("kind", kind, KINDS) == BUDGET:
         return budget_sets(mdp, policy, budget), None
     size = (batches, batch_size, seed)
     run = sbbi(mdp, *size, **options) if kind == NEAR_OPTIMAL else sbpe(mdp, policy, *size, **options)
-    return sbmcc(run, alpha, quantile), run
+    return sbmcc(run, alpha, quantile, margin=margin), run

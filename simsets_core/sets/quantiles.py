@@ -1,76 +1,58 @@
 """Simultaneous half-widths from batch moments: as published, and calibrated. See docs/method.md."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from simsets_core.checks import Flags, Floats, Ints
+from simsets_core.sets.families import Families
 from simsets_core.sets.samples import Samples
 
 # With fewer events than this in a batch, batch statistics move in steps, and the grand mean does not.
 _ENOUGH_EVENTS = 15
 
 
-class Families(NamedTuple):
-    """Consecutive rows of `samples` that are compared together: the allowed actions of one epoch and state."""
-
-    samples: Samples
-    batch_size: int
-    sizes: Ints
-    control: Ints
-    """Each row's control, as a row."""
-
-    @property
-    def starts(self) -> Ints:
-        return np.cumsum(self.sizes) - self.sizes
-
-
-def published(families: Families, alpha: float, one_sided: bool) -> tuple[Floats, Floats]:
+def published(
+    samples: Samples, families: Families, batch_size: int, alpha: float, one_sided: bool
+) -> tuple[Floats, Floats]:
     """Each family's quantile and each row's half-width, as in section 4 of Marrero (2022)."""
-    samples, batch_size, sizes, control = families
     batches = samples.offsets.shape[1]
     deviation = _centred(samples.offsets)
-    contrast = deviation[control] - deviation
-    error = np.sqrt((samples.variances + samples.variances[control]) / batch_size)
+    contrast = families.below_control(deviation)
+    error = np.sqrt(families.contrast_variance(samples.variances) / batch_size)
     with np.errstate(divide="ignore"):
         statistic = np.divide(contrast, error, out=contrast, where=contrast != 0)
     quantile = _largest_statistic(statistic, families, one_sided, _rank((1 - alpha) * batches))
-    spread = _sum_of_squares(deviation) / (batches - 1)
-    standard_error = np.sqrt((spread + spread[control]) / batches)
-    return quantile, np.where(standard_error > 0, np.repeat(quantile, sizes), 0) * standard_error
+    standard_error = np.sqrt(families.contrast_variance(_sum_of_squares(deviation)) / (batches - 1) / batches)
+    return quantile, np.where(standard_error > 0, families.to_rows(quantile), 0) * standard_error
 
 
-def calibrated(families: Families, alpha: float, one_sided: bool) -> tuple[Floats, Floats]:
+def calibrated(
+    samples: Samples, families: Families, batch_size: int, alpha: float, one_sided: bool
+) -> tuple[Floats, Floats]:
     """The published procedure with pooled variances, a finite-B rank and the inherited error."""
-    samples, batch_size, sizes, control = families
     batches = samples.offsets.shape[1]
     deviation = _centred(samples.offsets)
     variance, irregular = _draw_variance(samples, deviation, batch_size)
-    own_variance = (variance + variance[control]) / batch_size
-    contrast = samples.inherited[control]
-    contrast -= samples.inherited
+    own_variance = families.contrast_variance(variance) / batch_size
+    contrast = families.below_control(samples.inherited)
     _centred(contrast, out=contrast)
     inherited_variance = _sum_of_squares(contrast) / (batches - 1)
-    contrast += deviation[control]
-    contrast -= deviation
+    contrast += families.below_control(deviation)
     total = own_variance + inherited_variance
     contrast *= np.sqrt(batches / (batches - 1) / np.where(total > 0, total, np.inf))[:, None]
 
     rank = _rank((1 - alpha) * (batches + 1))
     quantile = _largest_statistic(contrast, families, one_sided, min(rank, batches))
-    tail = _sidak_tail(alpha, sizes - 1, one_sided)
-    normal = -ndtri(tail)
+    normal, student = _sidak_quantiles(alpha, families.comparisons, one_sided, batches - 1)
     # Inherited error may be as irregular as any later epoch's draws, so it counts as irregular too.
     doubtful = np.logical_or.reduceat(irregular | (inherited_variance > 0.1 * total), families.starts)
     quantile = np.where(doubtful | (rank > batches), np.maximum(quantile, normal), quantile)
 
     # The inherited variance rests on B - 1 degrees of freedom only.
-    tails, which = np.unique(tail, return_inverse=True)
-    student = (stdtrit(batches - 1, tails) / ndtri(tails))[which] ** 2
-    widened = own_variance + np.repeat(student, sizes) * inherited_variance
-    return quantile, np.repeat(quantile, sizes) * np.sqrt(widened / batches)
+    widened = own_variance + families.to_rows((student / normal) ** 2) * inherited_variance
+    return quantile, families.to_rows(quantile) * np.sqrt(widened / batches)
 
 
 QUANTILES = {"calibrated": calibrated, "published": published}
@@ -90,22 +72,25 @@ def _draw_variance(samples: Samples, deviation: Floats, batch_size: int) -> tupl
     return np.maximum(pooled, samples.exact_variance), few_events | (pooled < 0.9 * samples.exact_variance)
 
 
-def _sidak_tail(alpha: float, comparisons: Ints, one_sided: bool) -> Floats:
-    """Each comparison's tail probability; kept under one half, where both quantiles would be 0."""
-    tail = -np.expm1(math.log1p(-alpha) / np.maximum(comparisons, 1))
-    return np.clip(tail if one_sided else tail / 2, 1e-100, 0.4999)
+def _sidak_quantiles(alpha: float, comparisons: Ints, one_sided: bool, freedom: int) -> Floats:
+    """The normal and Student's quantile of each family, [2, families]."""
+    counts = np.flatnonzero(np.bincount(comparisons))
+    tail = -np.expm1(math.log1p(-alpha) / np.maximum(counts, 1))
+    # Kept under one half, where both quantiles would be 0.
+    tail = np.clip(tail if one_sided else tail / 2, 1e-100, 0.4999)
+    return -np.array([ndtri(tail), stdtrit(freedom, tail)])[:, np.searchsorted(counts, comparisons)]
 
 
 def _largest_statistic(statistic: Floats, families: Families, one_sided: bool, rank: int) -> Floats:
     """Order statistic `rank`, over batches, of each family's maximum. The control's own zero takes part."""
     if not one_sided:
         np.abs(statistic, out=statistic)
-    starts, quantile = families.starts, np.zeros(families.sizes.size)
-    for size in np.unique(families.sizes[families.sizes > 1]):
-        alike = families.sizes == size
-        largest = statistic[starts[alike, None] + np.arange(size)].max(axis=1)
-        quantile[alike] = np.partition(largest, rank - 1, axis=1)[:, rank - 1]
-    return quantile
+    largest = np.zeros((families.sizes.size, statistic.shape[1]))
+    for size in set(families.sizes.tolist()) - {1}:
+        alike = np.flatnonzero(families.sizes == size)
+        largest[alike] = statistic[families.starts[alike, None] + np.arange(size)].max(axis=1)
+    largest.partition(rank - 1, axis=1)
+    return largest[:, rank - 1].copy()
 
 
 def _rank(position: float) -> int:

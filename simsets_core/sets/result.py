@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,18 +14,47 @@ from simsets_core.mdp.exact import evaluate_policy
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.model import MDP, chosen
 
+SIMILAR, NEAR_OPTIMAL, BUDGET, PLAUSIBLE = "similar", "near-optimal", "budget", "plausible"
+
 # What a cell is, in the order that legends list them.
-CONTROL, IN_SET, HIGHER, LOWER, NOT_ALLOWED = STATUSES = (
+CONTROL, IN_SET, HIGHER, LOWER, NOT_ALLOWED, TOO_FEW_DATA = STATUSES = (
     "control",
     "in set",
     "higher",
     "lower",
     "not allowed",
+    "too few data",
 )
+# A verdict is a status with "in set" told apart.
+AS_GOOD, TOO_CLOSE = "as good", "too close to call"
+VERDICTS = (CONTROL, AS_GOOD, TOO_CLOSE, HIGHER, LOWER, NOT_ALLOWED, TOO_FEW_DATA)
+_STATUS_OF_VERDICT = np.array([STATUSES.index(name if name in STATUSES else IN_SET) for name in VERDICTS])
+# In `ActionSets.control`, where the policy mixes actions.
+MIXED = -1
 
 
-def minus_control(values: Floats, control: Ints) -> Floats:
-    return values - chosen(values, control)[..., None]
+def judge(difference: Floats, half_width: Floats, margin: Floats | float, kind: str) -> tuple[Flags, Flags]:
+    """Members: not shown to lie beyond the margin. Settled: shown to lie beyond it, or within it."""
+    distance = -difference if kind == NEAR_OPTIMAL else np.abs(difference)
+    beyond = distance > margin + half_width
+    return distance <= margin + half_width, beyond | (distance <= margin - half_width)
+
+
+def verdicts(difference: Floats, members: Flags, settled: Flags, is_control: Flags, allowed: Flags) -> Ints:
+    """Each cell's index in VERDICTS."""
+    compared = ~np.isnan(difference)
+    tests = [is_control & members, members & settled, members, difference > 0, compared, ~allowed]
+    return np.select(tests, range(len(tests)), len(tests))
+
+
+def minus_control(values: Floats, policy: Ints) -> Floats:
+    """Each action's value less the policy's own, [T, S, A]."""
+    return values - chosen(values, policy)[..., None]
+
+
+def action_weights(policy: Ints, n_actions: int) -> Floats:
+    """The chance that the policy takes each action, [T, S, A]."""
+    return (np.arange(n_actions) == policy[..., None]).astype(float)
 
 
 def _labels(labels: Sequence[Any], at: Ints) -> Any:
@@ -33,46 +62,122 @@ def _labels(labels: Sequence[Any], at: Ints) -> Any:
     return pd.Series(labels).array[at]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ActionSets:
-    """A set of actions for each epoch and state. Arrays are [T, S, A], and NaN where not allowed."""
+    """A set of actions for each epoch and state. Arrays are [T, S, A], and NaN or false where not allowed."""
 
     mdp: MDP
+    kind: str
     description: str
-    control: Ints
-    """The action that the others are compared with, [T, S]."""
-    members: Flags
+    policy: Ints
+    """What the actions are compared with, and what is followed afterwards."""
     value: Floats
+    difference: Floats
+    """Action minus control."""
     half_width: Floats
     """Of the simultaneous interval around `difference`; 0 where the difference is exact."""
+    members: Flags
+    settled: Flags
+    """The whole interval lies within the margin, or beyond it. Otherwise it is too close to call."""
+    margin: float = 0.0
     critical_value: Floats | None = None
     """The quantile d behind the half-widths, [T, S]."""
     constant: Flags | None = None
-    """A simulator's actions whose draws never varied. They are taken as certain."""
-    one_sided: bool = False
+    """A simulator's actions whose draws never varied."""
+
+    @classmethod
+    def from_intervals(
+        cls,
+        mdp: MDP,
+        kind: str,
+        description: str,
+        policy: Ints,
+        *,
+        difference: Floats,
+        half_width: Floats,
+        margin: float = 0.0,
+        allowance: Floats | float = 0.0,
+        **fields: Any,
+    ) -> Self:
+        """The actions that are not shown to differ by more than `margin` plus an `allowance` for rounding.
+
+        An allowed action whose difference is NaN has too few data. `fields` are the class's other fields.
+        """
+        members, settled = judge(difference, half_width, margin + allowance, kind)
+        return cls(
+            mdp=mdp,
+            kind=kind,
+            description=description,
+            policy=policy,
+            difference=difference,
+            half_width=half_width,
+            members=members,
+            settled=settled,
+            margin=margin,
+            **fields,
+        )
+
+    @classmethod
+    def exact(
+        cls, mdp: MDP, kind: str, description: str, policy: Ints, *, value: Floats, members: Flags
+    ) -> Self:
+        """Sets that rest on exact values [T, S, A], so that every cell is settled."""
+        value = np.where(mdp.allowed, value, np.nan)
+        return cls(
+            mdp=mdp,
+            kind=kind,
+            description=description,
+            policy=policy,
+            value=value,
+            difference=minus_control(value, policy),
+            half_width=np.where(mdp.allowed, 0.0, np.nan),
+            members=members,
+            settled=mdp.allowed,
+        )
+
+    @property
+    def one_sided(self) -> bool:
+        """Whether only being lower than the control puts an action out. Then `low` and `high` each hold apart."""
+        return self.kind == NEAR_OPTIMAL
+
+    @property
+    def low(self) -> Floats:
+        return self.difference - self.half_width
+
+    @property
+    def high(self) -> Floats:
+        return self.difference + self.half_width
 
     @cached_property
-    def difference(self) -> Floats:
-        """Action minus control."""
-        return minus_control(self.value, self.control)
+    def is_control(self) -> Flags:
+        """The action that the policy is certain to take, if there is one."""
+        return action_weights(self.policy, self.mdp.n_actions) == 1
+
+    @cached_property
+    def control(self) -> Ints:
+        """The action that the others are compared with, [T, S]; MIXED where the policy mixes actions."""
+        return np.where(self.is_control.any(axis=-1), self.is_control.argmax(axis=-1), MIXED)
 
     @cached_property
     def exact_value(self) -> Floats:
-        """Known for actions that are not allowed too, but all NaN for a simulator."""
+        """Known for actions that are not allowed too, but all NaN unless the model is a FiniteMDP."""
         if isinstance(self.mdp, FiniteMDP):
-            return evaluate_policy(self.mdp, self.control)
+            return evaluate_policy(self.mdp, self.policy)
         return np.full(self.mdp.shape, np.nan)
 
     @cached_property
     def exact_difference(self) -> Floats:
-        return minus_control(self.exact_value, self.control)
+        return minus_control(self.exact_value, self.policy)
+
+    @cached_property
+    def verdict(self) -> Ints:
+        """Each cell's index in VERDICTS."""
+        return verdicts(self.difference, self.members, self.settled, self.is_control, self.mdp.allowed)
 
     @cached_property
     def status(self) -> Ints:
         """Each cell's index in STATUSES."""
-        is_control = np.arange(self.mdp.n_actions) == self.control[..., None]
-        tests = [is_control, self.members, self.difference > 0, self.mdp.allowed]
-        return np.select(tests, range(len(tests)), len(tests))
+        return _STATUS_OF_VERDICT[self.verdict]
 
     def _states(self, state: int | None) -> Flags:
         """[T, S], true for every state or for the one given."""
@@ -80,25 +185,27 @@ class ActionSets:
         wanted = (
             states >= 0 if state is None else states == checks.whole_number("state", state, 0, states[-1])
         )
-        return np.broadcast_to(wanted, self.control.shape)
+        return np.broadcast_to(wanted, self.mdp.shape[:2])
+
+    def _kinds_own_columns(self) -> dict[str, np.ndarray]:
+        """The columns of `to_frame` that depend on where the sets came from, each [T, S, A]."""
+        if self.constant is None:
+            return {"exact_difference": self.exact_difference}
+        return {"constant": self.constant}
 
     def to_frame(self, state: int | None = None, *, allowed_only: bool = False) -> pd.DataFrame:
         """A row for each epoch (counted from 1), state and action; or for the one `state`, an index."""
         mdp = self.mdp
         t, s, a = np.nonzero(self._states(state)[..., None] & (mdp.allowed | (not allowed_only)))
         cells = {
-            "control": self.status == 0,
+            "control": self.is_control,
             "allowed": mdp.allowed,
             "in_set": self.members,
             "value": self.value,
             "difference": self.difference,
             "half_width": self.half_width,
+            **self._kinds_own_columns(),
         }
-        cells |= (
-            {"exact_difference": self.exact_difference}
-            if self.constant is None
-            else {"constant": self.constant}
-        )
         return pd.DataFrame(
             {
                 "epoch": t + 1,
@@ -106,6 +213,8 @@ class ActionSets:
                 "action": _labels(mdp.action_labels, a),
                 **{name: array[t, s, a] for name, array in cells.items()},
                 "status": pd.array(STATUSES, dtype="str")[self.status[t, s, a]],
+                "settled": self.settled[t, s, a],
+                "verdict": pd.array(VERDICTS, dtype="str")[self.verdict[t, s, a]],
             }
         )
 
@@ -122,7 +231,7 @@ class ActionSets:
                     ", ".join(str(actions[a]) for a in np.flatnonzero(row).tolist())
                     for row in self.members[t, s]
                 ],
-                "half_width": np.nanmax(self.half_width[t, s], axis=-1),
+                "half_width": np.fmax.reduce(self.half_width[t, s], axis=-1),
             }
         )
 

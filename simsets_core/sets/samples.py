@@ -43,6 +43,11 @@ class Samples(NamedTuple):
     def means(self, batches: int) -> Floats:
         return self.origin + self.offsets[:, :batches].sum(axis=1) / batches
 
+    def rebased(self, old: int, new: int) -> "Samples":
+        """With the next epoch's values estimated from the first `new` batches in place of the first `old`."""
+        shift = self.inherited[:, :new].sum(axis=1) / new - self.inherited[:, :old].sum(axis=1) / old
+        return self._replace(origin=self.origin + shift)
+
 
 class Draws(NamedTuple):
     """How much to draw, and from which random streams."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypedDict, Unpack
 
@@ -54,6 +54,15 @@ class Run:
     def value(self) -> Floats:
         """The estimated value of each action, [T, S, A]; NaN where not allowed."""
         return self.spread_out(self.samples.means(self.batches))
+
+    def first(self, batches: int) -> "Run":
+        """The run as its first `batches` batches alone show it, up to as many as were drawn.
+
+        Each epoch's draws were valued with the next epoch's estimates from B batches. They are shifted by how
+        much those estimates differ over these batches. The control stays the same.
+        """
+        batches = checks.whole_number("batches", batches, 2, self.samples.offsets.shape[1])
+        return replace(self, batches=batches, samples=self.samples.rebased(self.batches, batches))
 
     def spread_out(self, rows: ArrayLike) -> Floats:
         """One number for each allowed action, as [T, S, A]."""

@@ -1,0 +1,77 @@
+"""A run's rows, grouped into the families that are compared together: the actions of one epoch and state."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from simsets_core.checks import Flags, Floats, Ints
+
+# Working arrays of this size stay in the cache, and the allocator reuses them instead of asking for new pages.
+_NUMBERS_AT_ONCE = 40_000
+
+
+@dataclass(frozen=True, eq=False)
+class Families:
+    """Consecutive groups of rows, each with its control: one of its rows, or a mixture of them."""
+
+    sizes: Ints
+    weights: Floats
+    """Each row's share in its family's control."""
+
+    @classmethod
+    def of(cls, allowed: Flags, weights: Floats) -> "Families":
+        """From two arrays [..., A]."""
+        return cls(np.count_nonzero(allowed, axis=-1).ravel(), weights[allowed])
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.sizes) - self.sizes
+
+    @cached_property
+    def _control_rows(self) -> Ints | None:
+        """Picking a row is much quicker than a weighted sum, where no family mixes."""
+        rows = np.flatnonzero(self.weights)
+        return rows if rows.size == self.sizes.size else None
+
+    @cached_property
+    def _family(self) -> Ints:
+        return np.repeat(np.arange(self.sizes.size), self.sizes)
+
+    @cached_property
+    def comparisons(self) -> Ints:
+        """How many intervals each family has."""
+        return self.sizes - np.add.reduceat(self.weights == 1, self.starts)
+
+    def to_rows(self, by_family: np.ndarray) -> np.ndarray:
+        return by_family[self._family]
+
+    def control(self, by_row: Floats) -> Floats:
+        """Each family's control, from [rows] or [rows, B]."""
+        if self._control_rows is not None:
+            return by_row[self._control_rows]
+        return np.add.reduceat((self.weights * by_row.T).T, self.starts)
+
+    def below_control(self, by_row: Floats) -> Floats:
+        """Control minus action."""
+        contrast = self.to_rows(self.control(by_row))
+        contrast -= by_row
+        return contrast
+
+    def contrast_variance(self, variance: Floats) -> Floats:
+        """The variance of control minus action, for independent rows of this variance, [rows] or [rows, B]."""
+        weighted = (self.weights * variance.T).T
+        return np.maximum(self.to_rows(self.control(weighted)) + variance - 2 * weighted, 0)
+
+    def parts(self, batches: int) -> Iterator[tuple[slice, "Families"]]:
+        """A few families at a time, and their rows."""
+        if self.weights.size * batches <= 2 * _NUMBERS_AT_ONCE:
+            yield slice(None), self
+            return
+        cuts = np.flatnonzero(np.diff(self.starts * batches // _NUMBERS_AT_ONCE, prepend=-1))
+        bounds = np.append(self.starts, self.weights.size)
+        for first, stop in pairwise([*cuts, self.sizes.size]):
+            rows = slice(bounds[first], bounds[stop])
+            yield rows, Families(self.sizes[first:stop], self.weights[rows])

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from simsets_core import FiniteMDP, InputError, budget_sets, sbbi, sbmcc, sbpe
+from simsets_core.sets.kinds import sets_of_kind
+from simsets_core.sets.result import SIMILAR, ActionSets
+from tests.models import random_mdp
+
+
+def coins(*means):
+    """One decision, each action worth its mean plus or minus 1."""
+    rewards = np.array(means)[None, :, None] + np.array([[[-1, 1]]] * 2)
+    return FiniteMDP(np.full(rewards.shape, 0.5), rewards, horizon=1)
+
+
+def test_a_margin_tells_as_good_from_too_close_to_call():
+    sets = sbmcc(sbpe(coins(0, 0.05, -0.1, 0.2, -0.2), [0, 0]), margin=0.1)
+    table = sets.to_frame(0)
+    assert table["verdict"].tolist() == ["control", "as good", "too close to call", "higher", "lower"]
+    assert table["status"].tolist() == ["control", "in set", "in set", "higher", "lower"]
+    assert table["settled"].tolist() == [True, True, False, True, True]
+    assert (sets.kind, sets.margin) == ("similar", 0.1)
+    assert "margin 0.1" in sets.description
+
+
+def test_after_sbbi_the_margin_is_one_sided():
+    table = sbmcc(sbbi(coins(0, -0.05, -0.1, -0.2)), margin=0.1).to_frame(0)
+    assert table["verdict"].tolist() == ["control", "as good", "too close to call", "lower"]
+
+
+@pytest.mark.parametrize("margin", [0, 0.3])
+def test_members_and_settled_follow_from_the_interval(margin):
+    sets = sbmcc(sbpe(*random_mdp(1, awkward=True), 20, 20), margin=margin)
+    for cell in np.ndindex(sets.members.shape):
+        low, high = sets.low[cell], sets.high[cell]
+        outside, inside = low > margin or high < -margin, -margin <= low and high <= margin
+        assert sets.members[cell] == (sets.mdp.allowed[cell] and not outside)
+        assert sets.settled[cell] == (outside or inside)
+
+
+def test_with_a_margin_the_sets_converge_to_the_actions_truly_within_it():
+    sets, _ = sets_of_kind(*random_mdp(2, horizon=4), margin=0.5, batches=100, batch_size=10**9)
+    assert np.array_equal(sets.members, np.abs(sets.exact_difference) <= 0.5)
+    assert sets.settled.all()
+
+
+def test_exact_sets_are_settled():
+    sets = budget_sets(*random_mdp(3, horizon=2, awkward=True), 1)
+    assert sets.kind == "budget"
+    assert np.array_equal(sets.settled, sets.mdp.allowed)
+
+
+def test_an_allowed_action_without_a_difference_has_too_few_data():
+    numbers = np.broadcast_to([0, np.nan], (1, 2, 2))
+    sets = ActionSets.from_intervals(
+        coins(0, 0), SIMILAR, "", np.zeros((1, 2), int), value=numbers, difference=numbers, half_width=numbers
+    )
+    assert sets.to_frame(0)[["status", "in_set"]].values.tolist() == [
+        ["control", True],
+        ["too few data", False],
+    ]
+
+
+@pytest.mark.parametrize("margin", [-1, np.nan, np.inf, "1"])
+def test_a_bad_margin_is_refused(margin):
+    with pytest.raises(InputError, match="margin must be"):
+        sbmcc(sbpe(coins(0, 0), [0, 0], 2, 2), margin=margin)
