@@ -1,9 +1,10 @@
 """Sets of similar-performing actions in finite Markov decision processes."""
 
 from simsets_core.checks import InputError
-from simsets_core.mdp.exact import evaluate_policy, solve
+from simsets_core.mdp.exact import evaluate_policy, occupancy, solve
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.importers import from_gymnasium, from_mdptoolbox, from_quantecon
+from simsets_core.mdp.policies import MixedPolicy
 from simsets_core.mdp.simulator import SimulatorMDP
 from simsets_core.sets.budget import budget_sets
 from simsets_core.sets.comparisons import half_width_curve, sbmcc
@@ -18,6 +19,7 @@ __all__ = [
     "ActionSets",
     "FiniteMDP",
     "InputError",
+    "MixedPolicy",
     "Run",
     "SimulatorMDP",
     "Study",
@@ -28,6 +30,7 @@ __all__ = [
     "from_quantecon",
     "half_width_curve",
     "hoeffding_size",
+    "occupancy",
     "sbbi",
     "sbmcc",
     "sbpe",

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Flags = NDArray[np.bool_]
+Progress = Callable[[float], object]
+"""Called with the fraction done, from 0 to 1."""
 
 MAX_BATCHES = 100_000
 MAX_BATCH_SIZE = 10**9
@@ -19,6 +21,8 @@ MAX_CELLS = 50_000_000
 MAX_RUN_BYTES = 4 * 10**9
 # Squares of squares of values are summed, and must stay finite.
 MAX_REWARD = 1e50
+# Wide enough for float32 rows and for thirds typed to six digits.
+ROW_SUM_TOLERANCE = 1e-5
 
 
 class InputError(ValueError):
@@ -26,7 +30,7 @@ class InputError(ValueError):
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return type(value) in (int, float) or (isinstance(value, numbers.Real) and not isinstance(value, bool))
 
 
 def _shown(value: Any) -> str:
@@ -80,15 +84,30 @@ def first_index(flags: Flags | np.bool_) -> list[int]:
 
 def index_array(name: str, values: Any, count: int) -> Ints:
     """Whole numbers from 0 to `count` - 1."""
+    whole = isinstance(values, np.ndarray) and values.dtype.kind == "i"
+    if whole and values.min(initial=0) >= 0 and values.max(initial=0) < count:
+        return values.astype(np.intp)
     try:
         array = float_array(name, values)
-    except ValueError as error:
+    except InputError as error:
         raise InputError(f"{name} must be a rectangular array of indices from 0, not of labels.") from error
     wrong = ~((array >= 0) & (array < count) & (array == np.floor(array)))
     if wrong.any():
         at = first_index(wrong)
         raise InputError(f"{name}{at} is {array[*at]:g}; use a whole number from 0 to {count - 1}.")
     return array.astype(np.intp)
+
+
+def distributions(name: str, chances: Floats) -> Floats:
+    """`chances`, scaled so that each row along the last axis sums to exactly 1, provided that it nearly does."""
+    if (wrong := ~(chances >= 0)).any():
+        at = first_index(wrong)
+        raise InputError(f"{name}{at} is {chances[*at]:g}; use a probability.")
+    total = chances.sum(axis=-1)
+    if (wrong := abs(total - 1) > ROW_SUM_TOLERANCE).any():
+        at = first_index(wrong)
+        raise InputError(f"{name}{at or ''} sums to {total[*at]:.7g}; make it sum to 1.")
+    return chances / total[..., None]
 
 
 def check_shape(name: str, array: NDArray[Any], **shapes: tuple[int, ...]) -> None:

@@ -1,14 +1,18 @@
-"""Exact values by backward induction."""
+"""Exact values, optimal policies and state occupancy."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.finite import FiniteMDP
-from simsets_core.mdp.model import MDP, chosen
+from simsets_core.mdp.model import MDP
+from simsets_core.mdp.policies import Control, MixedPolicy, Policy, action_chances, at_actions, policy_mean
+
+# Equal values drift apart by about this share of the sizes that were added up to give them.
+_ROUNDING = 64 * np.finfo(float).eps
 
 
 class Solution(NamedTuple):
@@ -20,50 +24,106 @@ class Solution(NamedTuple):
     @property
     def values(self) -> Floats:
         """The policy's own value, [T, S]."""
-        return chosen(self.action_values, self.policy)
+        return at_actions(self.action_values, self.policy)
 
 
-def known(mdp: MDP) -> FiniteMDP:
+def require_finite(mdp: MDP) -> FiniteMDP:
+    """`mdp`, provided that its transitions are known."""
     if not isinstance(mdp, FiniteMDP):
         raise InputError("mdp must be a FiniteMDP: exact values need known transitions. Use sbpe or sbbi.")
     return mdp
 
 
-def backward_induction(mdp: FiniteMDP, choose: Callable[[int, Floats], Ints]) -> Solution:
-    """Q(t, s, a) = E[r + γ Q(t + 1, s', π(t + 1, s'))], where π(t) = choose(t, Q(t))."""
-    policy, q = np.empty(mdp.shape[:2], np.intp), np.empty(mdp.shape)
-    states, value = np.arange(mdp.n_states), mdp.terminal
-    for t in reversed(range(mdp.horizon)):
+known = require_finite
+
+
+def backward_induction(mdp: FiniteMDP, state_values: Callable[[int, Floats], Floats]) -> Floats:
+    """Q(t, s, a) = E[r + γ V(t + 1, s')] as [T, S, A], where V(t) = state_values(t, Q(t))."""
+    q, value = np.empty(mdp.shape), mdp.terminal
+    for t in reversed(range(mdp.n_epochs)):
         q[t] = mdp.backup(t, value)
-        policy[t] = choose(t, q[t])
-        value = q[t, states, policy[t]]
-    return Solution(policy, q)
+        value = state_values(t, q[t])
+    return q
 
 
-def evaluate_policy(mdp: FiniteMDP, policy: ArrayLike) -> Floats:
-    """The exact value [T, S, A] of each action, with `policy` ([S] or [T, S]) followed afterwards.
+def evaluate_policy(mdp: FiniteMDP, policy: Policy) -> Floats:
+    """The exact value of each action, with `policy` followed afterwards.
 
-    It ignores `allowed`, so that any plan can be priced. An action with no transitions is NaN.
+    mdp: a FiniteMDP, with or without a horizon.
+    policy: actions [S] or [T, S], by index or label; {state: action}; or a MixedPolicy.
+
+    Returns [T, S, A], NaN for an action with no transitions. It ignores `allowed`, so that any plan can be priced.
     """
-    actions = mdp.checked_policy(policy, known(mdp).exists, "has no transitions")
-    return backward_induction(mdp, lambda t, _: actions[t]).action_values
+    control = _any_plan(mdp, policy)
+    if isinstance(control, MixedPolicy):
+        return backward_induction(mdp, lambda t, q: policy_mean(q, control, t))
+    states = np.arange(mdp.n_states)
+    return backward_induction(mdp, lambda t, q: q[states, control[t]])
 
 
 def solve(mdp: FiniteMDP, *, within: ArrayLike | None = None, worst: bool = False) -> Solution:
-    """The best, or the worst, policy that keeps `within` some sets (by default the allowed actions).
+    """The best policy and its exact values.
 
-    Ties go to the first action.
+    mdp: a FiniteMDP, with or without a horizon.
+    within: bool [S, A] or [T, S, A], the actions to choose from. By default, the allowed ones.
+    worst: find the worst policy instead.
+
+    Returns a Solution: `policy` [T, S], `values` [T, S] and `action_values` [T, S, A]. With a horizon, ties go to
+    the first action.
     """
-    among = known(mdp).allowed
+    among = require_finite(mdp).allowed
     if within is not None:
         among = mdp.checked_actions("within", mdp.checked_actions("within", within) & mdp.exists)
-    return backward_induction(mdp, lambda t, q: best_action(-q if worst else q, among[t]))
+    policy, states = np.empty(mdp.shape[:2], np.intp), np.arange(mdp.n_states)
+
+    def best_values(t: int, q: Floats) -> Floats:
+        policy[t] = best_action(-q if worst else q, among[t])
+        return q[states, policy[t]]
+
+    return Solution(policy, backward_induction(mdp, best_values))
+
+
+def occupancy(mdp: FiniteMDP, policy: Policy, start: Any) -> Floats:
+    """The chance of being in each state at the start of each epoch, undiscounted.
+
+    mdp: a FiniteMDP with a horizon.
+    policy: as in `evaluate_policy`; it need not be allowed.
+    start: a state's index or label, the chance of each state [S], or {state: chance}.
+
+    Returns [T + 1, S]; the last row is after the last epoch.
+    """
+    taken = action_chances(_any_plan(mdp, policy), mdp.n_actions)
+    mdp.require_horizon("occupancy")
+    chances = np.empty((mdp.n_epochs + 1, mdp.n_states))
+    chances[0] = mdp.checked_start(start)
+    for t in range(mdp.n_epochs):
+        chances[t + 1] = mdp.advance(t, chances[t, :, None] * taken[t])
+    return chances
+
+
+def _any_plan(mdp: FiniteMDP, policy: Policy) -> Control:
+    return require_finite(mdp).checked_policy(policy, mdp.exists, "has no transitions")
 
 
 def best_action(values: Floats, among: Flags) -> Ints:
     return np.where(among, values, -np.inf).argmax(axis=-1)
 
 
+def tie_tolerance(mdp: MDP, values: Floats, control: Control) -> Floats:
+    """How far each action's value can lie from the control's by rounding alone, [T, S, A].
+
+    `values` [T, S, A] are the actions' values under `control`. Only what an action or the control can lead to
+    counts, so a huge reward elsewhere in the model widens nothing.
+    """
+    size = np.abs(values)
+    if isinstance(mdp, FiniteMDP):
+        reward, terminal = mdp.outcomes.reward, mdp.terminal
+        if min(reward.min(), terminal.min()) < 0 < max(reward.max(), terminal.max()):
+            # Gains and losses may cancel, and leave their rounding behind.
+            size = evaluate_policy(mdp.with_rewards(abs(reward), abs(terminal)), control)
+    size += policy_mean(size, control)[..., None]
+    return np.multiply(size, _ROUNDING, out=size)
+
+
 def rounding_allowance(values: Floats) -> float:
-    """How far two equal values of this size can drift apart in floating point."""
     return 1e-12 * float(np.abs(values).max())

@@ -1,6 +1,9 @@
 """A model whose transition probabilities are known."""
 
+import copy
+import math
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,13 +11,14 @@ from numpy.typing import ArrayLike
 
 from simsets_core import checks
 from simsets_core.checks import Flags, Floats, InputError, Ints
-from simsets_core.mdp.model import MDP, Labels
+from simsets_core.mdp.labels import Labels
+from simsets_core.mdp.model import MDP
 
-# Wide enough for float32 rows and for thirds typed to six digits.
-ROW_SUM_TOLERANCE = 1e-5
+ROW_SUM_TOLERANCE = checks.ROW_SUM_TOLERANCE
+_TOO_LARGE = f"holds {{:g}}; use numbers within ±{checks.MAX_REWARD:g}"
 
 
-class Outcomes(NamedTuple):
+class OutcomeList(NamedTuple):
     """Everything that can happen, sorted by `row`: the flat index of (stage, state, action)."""
 
     row: Ints
@@ -22,16 +26,24 @@ class Outcomes(NamedTuple):
     probability: Floats
     reward: Floats
 
-    def take(self, which: Ints | Flags | slice) -> "Outcomes":
-        return Outcomes(self.row[which], self.next_state[which], self.probability[which], self.reward[which])
+    def take(self, which: Ints | Flags | slice) -> "OutcomeList":
+        return OutcomeList(
+            self.row[which], self.next_state[which], self.probability[which], self.reward[which]
+        )
+
+
+Outcomes = OutcomeList
 
 
 class FiniteMDP(MDP):
-    """A finite-horizon Markov decision process with known transitions.
+    """A Markov decision process with known transitions.
 
     transitions: [S, A, S], or [T, S, A, S] if they change with the epoch. A row of zeros means
         that the action does not exist in that state.
-    rewards: the shape of `transitions`, or that shape without its last axis.
+    rewards: [S, A] or [S, A, S]; [T, S, A] or [T, S, A, S] if they change with the epoch. Where T, S and A are
+        all equal, three axes mean [S, A, S] unless `transitions` has four.
+    horizon: the number of decisions, T; or math.inf, and then arrays keep a time axis of length 1.
+    discount: the factor γ, from 0 to 1, on each later epoch's reward.
     terminal: [S], the value of each state after the last epoch. Zeros by default.
     allowed: bool [S, A] or [T, S, A], the actions that a set may hold. By default, all that exist.
 
@@ -42,7 +54,7 @@ class FiniteMDP(MDP):
         self,
         transitions: ArrayLike,
         rewards: ArrayLike,
-        horizon: int,
+        horizon: float,
         discount: float = 1.0,
         terminal: ArrayLike | None = None,
         allowed: ArrayLike | None = None,
@@ -55,13 +67,14 @@ class FiniteMDP(MDP):
             raise InputError(f"transitions has shape {p.shape}; it must be [S, A, S] or [T, S, A, S].")
         n_states, n_actions = p.shape[-3:-1]
         super().__init__(n_states, n_actions, horizon, discount, state_labels, action_labels)
+        if p.ndim == 4 and len(p) > 1:
+            self.require_horizon("A model that changes with the epoch")
         checks.check_shape("transitions", p, SAS=(*self.shape[1:], n_states), TSAS=(*self.shape, n_states))
-        axes = "TSAS"[-p.ndim :]
-        checks.check_shape("rewards", r, **{axes: p.shape, axes[:-1]: p.shape[:-1]})
-        entry = np.flatnonzero(p)
-        row, next_state = np.divmod(entry, n_states)
-        reward = r.ravel()[entry if r.shape == p.shape else row]
-        self._adopt(Outcomes(row, next_state, p.ravel()[entry], reward), p.ndim == 3, terminal, allowed)
+        r = rewards_by_outcome(self, r, p.ndim == 4)
+        if r.ndim > p.ndim:
+            check_outcome_count(self.n_epochs * np.count_nonzero(p))
+        outcomes = _listed(p, r)
+        self._adopt(outcomes, max(p.ndim, r.ndim) == 3, terminal, allowed)
 
     @classmethod
     def from_outcomes(
@@ -75,7 +88,7 @@ class FiniteMDP(MDP):
         epoch: ArrayLike | None = None,
         n_states: int,
         n_actions: int,
-        horizon: int,
+        horizon: float,
         discount: float = 1.0,
         terminal: ArrayLike | None = None,
         allowed: ArrayLike | None = None,
@@ -88,9 +101,13 @@ class FiniteMDP(MDP):
         """
         mdp = cls.__new__(cls)
         MDP.__init__(mdp, n_states, n_actions, horizon, discount, state_labels, action_labels)
+        if epoch is not None:
+            mdp.require_horizon("A model that changes with the epoch")
         p = checks.float_array("probability", probability).ravel()
         columns: dict[str, np.ndarray] = {
-            "epoch": checks.index_array("epoch", np.zeros(p.size) if epoch is None else epoch, mdp.horizon),
+            "epoch": checks.index_array(
+                "epoch", np.zeros(p.size, int) if epoch is None else epoch, mdp.n_epochs
+            ),
             "state": checks.index_array("state", state, mdp.n_states),
             "action": checks.index_array("action", action, mdp.n_actions),
             "next_state": checks.index_array("next_state", next_state, mdp.n_states),
@@ -99,58 +116,126 @@ class FiniteMDP(MDP):
         for name, column in columns.items():
             checks.check_shape(name, column, N=p.shape)
         row = np.ravel_multi_index((columns["epoch"], columns["state"], columns["action"]), mdp.shape)
-        outcomes = Outcomes(row, columns["next_state"], p, columns["reward"]).take(p != 0)
+        outcomes = OutcomeList(row, columns["next_state"], p, columns["reward"]).take(p != 0)
         mdp._adopt(outcomes.take(np.argsort(outcomes.row, kind="stable")), epoch is None, terminal, allowed)
         return mdp
 
     def _adopt(
-        self, outcomes: Outcomes, stationary: bool, terminal: ArrayLike | None, allowed: ArrayLike | None
+        self, outcomes: OutcomeList, stationary: bool, terminal: ArrayLike | None, allowed: ArrayLike | None
     ) -> None:
-        self.stationary = stationary
+        self.stationary = stationary or self.endless
+        self._rows_shape = self.shape[1:] if stationary else self.shape
         self.terminal = self._checked_terminal(terminal)
-        rows_shape = self.shape[1:] if stationary else self.shape
-        total = np.bincount(outcomes.row, outcomes.probability, np.prod(rows_shape))
-        row_sum = total[outcomes.row]
-        for name, values, good, fault in (
-            ("transitions", outcomes.probability, outcomes.probability > 0, "holds {:g}; use probabilities"),
-            (
-                "transitions",
-                row_sum,
-                abs(row_sum - 1) <= ROW_SUM_TOLERANCE,
-                "sums to {:.7g}; make it sum to 1",
-            ),
-            (
-                "rewards",
-                outcomes.reward,
-                abs(outcomes.reward) <= checks.MAX_REWARD,
-                f"holds {{:g}}; use numbers within ±{checks.MAX_REWARD:g}",
-            ),
-        ):
-            if not good.all():
-                first = good.argmin()
-                at = [int(index) for index in np.unravel_index(outcomes.row[first], rows_shape)]
-                raise InputError(f"{name}{at} ({self.place(*[0, *at][-3:])}) {fault.format(values[first])}.")
-        self.outcomes = outcomes._replace(probability=outcomes.probability / row_sum)
-        self.exists = self.checked_actions("transitions", total.reshape(rows_shape) > 0)
+        row, next_state, probability, reward = outcomes
+        self._require(row, "transitions", probability, probability > 0, "holds {:g}; use probabilities")
+        total = np.bincount(row, probability, math.prod(self._rows_shape))
+        row_sum = total[row]
+        near_one = abs(row_sum - 1) <= checks.ROW_SUM_TOLERANCE
+        self._require(row, "transitions", row_sum, near_one, "sums to {:.7g}; make it sum to 1")
+        self._require(row, "rewards", reward, abs(reward) <= checks.MAX_REWARD, _TOO_LARGE)
+        self.outcomes = OutcomeList(row, next_state, np.divide(probability, row_sum, out=row_sum), reward)
+        self.exists = self.checked_actions("transitions", total.reshape(self._rows_shape) > 0)
         self.allowed = self.exists if allowed is None else self.checked_actions("allowed", allowed)
-        if (missing := self.allowed & ~self.exists).any():
+        if allowed is not None and (missing := self.allowed > self.exists).any():
             at = checks.first_index(missing)
             raise InputError(
-                f"transitions{at[-len(rows_shape) :]} ({self.place(*at)}) sums to 0, but the action is allowed. "
-                "Give it transitions, or do not allow it."
+                f"transitions{at[-len(self._rows_shape) :]} ({self.place(*at)}) sums to 0, but the action is "
+                "allowed. Give it transitions, or do not allow it."
             )
 
+    def _require(self, row: Ints, name: str, values: Floats, good: Flags, fault: str) -> None:
+        if not good.all():
+            first = good.argmin()
+            at = [int(index) for index in np.unravel_index(row[first], self._rows_shape)]
+            raise InputError(f"{name}{at} ({self.place(*[0, *at][-3:])}) {fault.format(values[first])}.")
+
+    def with_rewards(self, reward: Floats, terminal: ArrayLike | None = None) -> Self:
+        """The same transitions with another `reward` for each entry of `outcomes`, and another `terminal` [S]."""
+        self._require(self.outcomes.row, "rewards", reward, abs(reward) <= checks.MAX_REWARD, _TOO_LARGE)
+        other = copy.copy(self)
+        other.outcomes, other.terminal = (
+            self.outcomes._replace(reward=reward),
+            self._checked_terminal(terminal),
+        )
+        for stale in ("expected_rewards", "ended"):
+            vars(other).pop(stale, None)
+        return other
+
     @cached_property
-    def _stages(self) -> list[Outcomes]:
+    def expected_rewards(self) -> Floats:
+        """The expected reward of one step, [T, S, A]; NaN where an action does not exist."""
+        row, _, probability, reward = self.outcomes
+        stages = 1 if self.stationary else self.n_epochs
+        mean = np.bincount(row, probability * reward, stages * self.n_states * self.n_actions)
+        mean[~self.exists[:stages].ravel()] = np.nan
+        return np.broadcast_to(mean.reshape(stages, *self.shape[1:]), self.shape)
+
+    @cached_property
+    def ended(self) -> Flags:
+        """[S]: the states that no action leaves, and that earn nothing."""
+        row, next_state, _, reward = self.outcomes
+        state = row // self.n_actions % self.n_states
+        ended = self.terminal == 0
+        ended[state[(next_state != state) | (reward != 0)]] = False
+        return ended
+
+    @cached_property
+    def _stages(self) -> list[tuple[Ints, Ints, Floats]]:
+        row, next_state, probability, _ = self.outcomes
+        if self.stationary:
+            return [(row, next_state, probability)] * self.n_epochs
         pairs = self.n_states * self.n_actions
-        count = 1 if self.stationary else self.horizon
-        bounds = np.searchsorted(self.outcomes.row, np.arange(count + 1) * pairs).tolist()
-        by_pair = self.outcomes._replace(row=self.outcomes.row % pairs)
-        return [by_pair.take(slice(bounds[t], bounds[t + 1])) for t in range(count)]
+        bounds, pair = np.searchsorted(row, np.arange(self.n_epochs + 1) * pairs).tolist(), row % pairs
+        return [(pair[a:b], next_state[a:b], probability[a:b]) for a, b in pairwise(bounds)]
 
     def backup(self, t: int, next_value: Floats) -> Floats:
         """E[r + γ next_value(s')] at epoch `t`, as [S, A]; NaN where an action does not exist."""
-        pair, next_state, probability, reward = self._stages[0 if self.stationary else t]
-        worth = probability * (reward + self.discount * next_value[next_state])
-        expected = np.bincount(pair, worth, self.n_states * self.n_actions)
-        return np.where(self.exists[t], expected.reshape(self.shape[1:]), np.nan)
+        pair, next_state, probability = self._stages[t]
+        later = np.bincount(pair, probability * next_value[next_state], self.n_states * self.n_actions)
+        return self.expected_rewards[t] + self.discount * later.reshape(self.shape[1:])
+
+    def advance(self, t: int, flow: Floats) -> Floats:
+        """The chance of each state [S] after epoch `t`, from the chance of each state and action in it, [S, A]."""
+        pair, next_state, probability = self._stages[t]
+        return np.bincount(next_state, probability * flow.ravel()[pair], self.n_states).astype(
+            float, copy=False
+        )
+
+
+def rewards_by_outcome(mdp: MDP, rewards: Floats, timed: bool, name: str = "rewards") -> Floats:
+    """`rewards` with a last axis for the next state, of length S or 1. `timed` prefers [T, S, A] to [S, A, S]."""
+    pairs, n_states = mdp.shape[1:], mdp.n_states
+    shapes = {"SA": pairs, "SAS": (*pairs, n_states), "TSA": mdp.shape, "TSAS": (*mdp.shape, n_states)}
+    checks.check_shape(name, rewards, **shapes)
+    by_epoch = rewards.shape == mdp.shape and (timed or rewards.shape != shapes["SAS"])
+    return rewards[..., None] if rewards.ndim == 2 or by_epoch else rewards
+
+
+def check_outcome_count(count: int | np.integer) -> None:
+    if count > checks.MAX_CELLS:
+        raise InputError(
+            f"With rewards that change with the epoch, the model has {count:,} outcomes (epochs × transitions), "
+            f"and the limit is {checks.MAX_CELLS:,}. Shorten the horizon or use a smaller model."
+        )
+
+
+def every_epoch(outcomes: OutcomeList, epochs: int, pairs: int) -> OutcomeList:
+    """A stationary model's outcomes, listed again for each epoch."""
+    row, *alike = outcomes
+    rows = (pairs * np.arange(epochs)[:, None] + row).ravel()
+    return OutcomeList(rows, *(np.tile(column, epochs) for column in alike))
+
+
+def _listed(p: Floats, r: Floats) -> OutcomeList:
+    """The non-zero entries of `p`, with their rewards from `r`. Either may lack the other's axis of time."""
+    n_states, pairs = p.shape[-1], math.prod(p.shape[-3:-1])
+    entry = (p != 0).ravel().nonzero()[0]
+    row = entry // n_states
+    next_state, probability = entry - row * n_states, p.ravel()[entry]
+    if r.ndim > p.ndim:
+        row, next_state, probability, _ = every_epoch(
+            OutcomeList(row, next_state, probability, probability), len(r), pairs
+        )
+    at = row % pairs if r.ndim < p.ndim else row
+    reward = r.ravel()[at if r.shape[-1] == 1 else at * n_states + next_state]
+    return OutcomeList(row, next_state, probability, reward)

@@ -11,7 +11,7 @@ from simsets_core.checks import Floats, InputError, Ints
 from simsets_core.mdp.finite import FiniteMDP
 
 
-def from_mdptoolbox(transitions: Any, rewards: Any, horizon: int, **options: Any) -> FiniteMDP:
+def from_mdptoolbox(transitions: Any, rewards: Any, horizon: float, **options: Any) -> FiniteMDP:
     """pymdptoolbox's P ([A, S, S], or a sparse matrix for each action) and R ([S], [S, A] or like P).
 
     A row of zeros is an unavailable action. `options` are those of `FiniteMDP`.
@@ -47,7 +47,7 @@ def from_mdptoolbox(transitions: Any, rewards: Any, horizon: int, **options: Any
 def from_quantecon(
     rewards: ArrayLike,
     transitions: Any,
-    horizon: int,
+    horizon: float,
     *,
     s_indices: ArrayLike | None = None,
     a_indices: ArrayLike | None = None,
@@ -81,7 +81,9 @@ def from_quantecon(
 
 
 def from_gymnasium(
-    table: Mapping[int, Mapping[int, Sequence[tuple[float, int, float, bool]]]], horizon: int, **options: Any
+    table: Mapping[int, Mapping[int, Sequence[tuple[float, int, float, bool]]]],
+    horizon: float,
+    **options: Any,
 ) -> FiniteMDP:
     """A toy-text environment's `env.unwrapped.P`: lists of (probability, next state, reward, terminated).
 
@@ -119,7 +121,7 @@ def _entries(matrix: Any) -> tuple[Ints, Ints, Floats]:
 
 
 def _model(
-    columns: Floats, n_states: int, n_actions: int, horizon: int, options: dict[str, Any]
+    columns: Floats, n_states: int, n_actions: int, horizon: float, options: dict[str, Any]
 ) -> FiniteMDP:
     named = dict(zip(("state", "action", "next_state", "probability", "reward"), columns, strict=True))
     return FiniteMDP.from_outcomes(

@@ -1,19 +1,24 @@
 """What every model has: a horizon, a discount, labels and the allowed actions."""
 
-from collections.abc import Hashable, Sequence
+import math
+from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simsets_core import checks
-from simsets_core.checks import Flags, Floats, InputError, Ints
-
-Labels = Sequence[Hashable]
+from simsets_core.checks import Flags, Floats, InputError
+from simsets_core.mdp.labels import LabelIndex, Labels, checked_labels
+from simsets_core.mdp.policies import Control, MixedPolicy, Policy, at_actions
 
 
 class MDP:
-    """The part of a finite-horizon model that does not depend on how its transitions are given."""
+    """The part of a model that does not depend on how its transitions are given.
+
+    `shape` is (T, S, A). Without a horizon, `horizon` is math.inf, `endless` is true, and T, or `n_epochs`, is 1.
+    """
 
     allowed: Flags
 
@@ -21,23 +26,25 @@ class MDP:
         self,
         n_states: int,
         n_actions: int,
-        horizon: int,
+        horizon: float,
         discount: float,
         state_labels: Labels | None,
         action_labels: Labels | None,
     ) -> None:
         self.n_states = checks.whole_number("n_states", n_states, 1, checks.MAX_CELLS)
         self.n_actions = checks.whole_number("n_actions", n_actions, 1, checks.MAX_CELLS)
-        self.horizon = checks.whole_number("horizon", horizon, 1, checks.MAX_HORIZON)
+        self.endless = isinstance(horizon, float | np.floating) and bool(horizon == math.inf)
+        self.n_epochs = 1 if self.endless else checks.whole_number("horizon", horizon, 1, checks.MAX_HORIZON)
+        self.horizon: float = math.inf if self.endless else self.n_epochs
         self.discount = checks.number("discount", discount, 0, 1)
-        self.shape = (self.horizon, self.n_states, self.n_actions)
-        if (cells := self.horizon * self.n_states * self.n_actions) > checks.MAX_CELLS:
+        self.shape = (self.n_epochs, self.n_states, self.n_actions)
+        if (cells := math.prod(self.shape)) > checks.MAX_CELLS:
             raise InputError(
                 f"horizon × states × actions is {cells:,}, and the limit is {checks.MAX_CELLS:,}. "
                 "Shorten the horizon or use a smaller model."
             )
-        self.state_labels = _labels("state_labels", state_labels, self.n_states)
-        self.action_labels = _labels("action_labels", action_labels, self.n_actions)
+        self.state_labels = checked_labels("state_labels", state_labels, self.n_states)
+        self.action_labels = checked_labels("action_labels", action_labels, self.n_actions)
 
     def __repr__(self) -> str:
         return (
@@ -45,24 +52,111 @@ class MDP:
             f"horizon={self.horizon}, discount={self.discount:g})"
         )
 
+    @cached_property
+    def _states(self) -> LabelIndex:
+        return LabelIndex("state", self.state_labels)
+
+    @cached_property
+    def _actions(self) -> LabelIndex:
+        return LabelIndex("action", self.action_labels)
+
+    def state_index(self, state: Any) -> int:
+        """The index of `state`, which is an index or a label. A number is always an index."""
+        return self._states.index(state)
+
+    def action_index(self, action: Any) -> int:
+        """The index of `action`, which is an index or a label. A number is always an index."""
+        return self._actions.index(action)
+
     def place(self, epoch: int, state: int, action: int | None = None) -> str:
         """Where in the model something is, in the user's labels."""
         words = f"state {self.state_labels[state]!r}"
         if action is not None:
             words += f", action {self.action_labels[action]!r}"
-        return f"{words}, epoch {epoch + 1}"
+        return words if self.endless else f"{words}, epoch {epoch + 1}"
 
-    def checked_policy(self, policy: ArrayLike, among: Flags, fault: str = "is not allowed") -> Ints:
-        """`policy` as [T, S], provided that it chooses only `among` these actions."""
-        actions = checks.index_array("policy", policy, self.n_actions)
+    def require_horizon(self, what: str) -> None:
+        """Refuse `what`, by name, if the model has no horizon."""
+        if self.endless:
+            raise InputError(f"{what} needs a horizon, and this model has none. Give a number of epochs.")
+
+    def checked_start(self, start: Any) -> Floats:
+        """The chance of starting in each state, [S], from a state, such chances, or {state: chance}."""
+        chances = np.zeros(self.n_states)
+        if _is_keyed(start):
+            for state, chance in start.items():
+                chances[self._states.by_label(state)] = checks.number("start", chance, 0, 1)
+        elif np.ndim(start) == 0 or (isinstance(start, tuple) and start in self.state_labels):
+            chances[self.state_index(start)] = 1
+            return chances
+        else:
+            chances = checks.float_array("start", start)
+            checks.check_shape("start", chances, S=(self.n_states,))
+        return checks.distributions("start", chances)
+
+    def checked_policy(self, policy: Policy, among: Flags, fault: str = "is not allowed") -> Control:
+        """`policy` as actions [T, S] or a MixedPolicy [T, S, A], provided that it keeps `among` these actions.
+
+        It may be given as actions [S] or [T, S], by index or label; a MixedPolicy; {state: action} or
+        {state: {action: chance}}, less any states without a choice; or one label, for every state with a choice.
+        """
+        if isinstance(policy, str):
+            has_choice = (self.allowed.sum(axis=-1) > 1).any(axis=0)
+            policy = {self.state_labels[s]: policy for s in np.flatnonzero(has_choice).tolist()}
+        if _is_keyed(policy):
+            policy = self._keyed_policy(policy)
+        if isinstance(policy, MixedPolicy):
+            return self._checked_mixture(policy, among, fault)
+        actions = checks.index_array("policy", self._action_indices(policy), self.n_actions)
         checks.check_shape("policy", actions, S=(self.n_states,), TS=self.shape[:2])
-        full = np.broadcast_to(actions, self.shape[:2])
-        outside = ~chosen(among, full)
-        if outside.any():
-            t, s = checks.first_index(outside)
+        full = _broadcast(actions, self.shape[:2])
+        if not (inside := at_actions(among, full)).all():
+            t, s = checks.first_index(~inside)
             raise InputError(
                 f"policy{[t, s][-actions.ndim :]} chooses an action that {fault} "
                 f"({self.place(t, s, full[t, s])}). Choose another."
+            )
+        return full
+
+    def _action_indices(self, actions: Any) -> Any:
+        if isinstance(actions, np.ndarray) and actions.dtype.kind not in "OUT":
+            return actions
+        given = np.array(actions, object)
+        if not any(isinstance(action, str) for action in given.flat):
+            return actions
+        return np.reshape([self._actions.by_label(action) for action in given.flat], given.shape)
+
+    def _keyed_policy(self, policy: Any) -> Control:
+        """States that are left out must have no choice."""
+        given = {self._states.by_label(state): choice for state, choice in policy.items()}
+        undecided = (self.allowed.sum(axis=-1) > 1).any(axis=0)
+        undecided[list(given)] = False
+        if undecided.any():
+            state = self.state_labels[undecided.argmax()]
+            raise InputError(f"policy has no action for state {state!r}, which has a choice. Give it one.")
+        actions = self.allowed.argmax(axis=-1)
+        mixtures = {s: choice for s, choice in given.items() if isinstance(choice, Mapping)}
+        for s in given.keys() - mixtures.keys():
+            actions[:, s] = self._actions.by_label(given[s])
+        if not mixtures:
+            return actions
+        chances = (actions[..., None] == np.arange(self.n_actions)).astype(float)
+        for s, mixture in mixtures.items():
+            name, row = f"policy[{self.state_labels[s]!r}]", np.zeros(self.n_actions)
+            for action, chance in mixture.items():
+                row[self._actions.by_label(action)] = checks.number(name, chance, 0, 1)
+            chances[:, s] = checks.distributions(name, row)
+        return MixedPolicy(chances)
+
+    def _checked_mixture(self, policy: MixedPolicy, among: Flags, fault: str) -> MixedPolicy:
+        checks.check_shape("probabilities", policy.probabilities, SA=self.shape[1:], TSA=self.shape)
+        full = MixedPolicy.__new__(MixedPolicy)
+        full.probabilities = _broadcast(policy.probabilities, self.shape)
+        if (outside := (full.probabilities > 0) & ~among).any():
+            at = checks.first_index(outside)
+            raise InputError(
+                f"policy gives a chance of {full.probabilities[*at]:.3g} to an action that {fault} "
+                f"({self.place(*at)}). Make it 0."
             )
         return full
 
@@ -72,38 +166,41 @@ class MDP:
         if array.dtype != bool:
             array = checks.index_array(name, array, 2).astype(bool)
         checks.check_shape(name, array, SA=self.shape[1:], TSA=self.shape)
-        stuck = ~array.any(axis=-1)
-        if stuck.any():
-            at = checks.first_index(stuck)
+        if not (has_action := array.any(axis=-1)).all():
+            at = checks.first_index(~has_action)
             raise InputError(
                 f"{name}{at} leaves no action ({self.place(*[0, *at][-2:])}). "
                 "Give every state one; an end state can lead to itself."
             )
-        return np.broadcast_to(array, self.shape)
+        return _broadcast(array, self.shape)
 
     def _checked_terminal(self, terminal: ArrayLike | None) -> Floats:
         if terminal is None:
             return np.zeros(self.n_states)
         values = checks.float_array("terminal", terminal).copy()
         checks.check_shape("terminal", values, S=(self.n_states,))
-        wrong = ~(np.abs(values) <= checks.MAX_REWARD)
-        if wrong.any():
-            at = checks.first_index(wrong)
+        if not (good := np.abs(values) <= checks.MAX_REWARD).all():
+            at = checks.first_index(~good)
             raise InputError(f"terminal{at} is {values[*at]}; use a number within ±{checks.MAX_REWARD:g}.")
+        if self.endless and values.any():
+            self.require_horizon("terminal")
         return values
 
 
-def chosen(table: np.ndarray, policy: Ints) -> Any:
-    """The entries of `table` [..., A] at the actions `policy` [...]."""
-    return table[*np.indices(policy.shape, sparse=True), policy]
+def _broadcast(array: np.ndarray, shape: tuple[int, ...]) -> Any:
+    """A read-only view. `np.broadcast_to` takes microseconds, which count in a small model."""
+    if array.shape != shape:
+        return np.broadcast_to(array, shape)
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
-def _labels(name: str, labels: Labels | None, count: int) -> Labels:
-    if labels is None:
-        return range(count)
-    labels = tuple(label.item() if isinstance(label, np.generic) else label for label in labels)
-    if len(labels) != count or len(set(labels)) != count:
-        raise InputError(
-            f"{name} must hold {count} different labels, not {len(set(labels))} in {len(labels)}."
-        )
-    return labels
+def _is_keyed(given: Any) -> bool:
+    """A mapping, or a pandas Series whose index is text."""
+    return isinstance(given, Mapping) or (
+        hasattr(given, "items") and given.ndim == 1 and all(isinstance(key, str) for key in given.index)
+    )
+
+
+chosen = at_actions

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simsets_core import checks
-from simsets_core.checks import Floats, Ints
-from simsets_core.mdp.exact import backward_induction, best_action, evaluate_policy, known, rounding_allowance
+from simsets_core.checks import Floats
+from simsets_core.mdp.exact import backward_induction, evaluate_policy, require_finite, tie_tolerance
 from simsets_core.mdp.finite import FiniteMDP
-from simsets_core.mdp.model import chosen
+from simsets_core.mdp.policies import at_actions
 from simsets_core.sets.result import BUDGET, ActionSets
 
 
@@ -18,17 +18,17 @@ def budget_sets(mdp: FiniteMDP, policy: ArrayLike, budget: float) -> ActionSets:
     E[r + γ W(t + 1, s')] ≥ V(t, s) - budget × (T - t) / T.
     """
     budget = checks.number("budget", budget, 0)
-    control = known(mdp).checked_policy(policy, mdp.allowed)
+    control = require_finite(mdp).checked_policy(policy, mdp.allowed)
     q = evaluate_policy(mdp, control)
-    value = chosen(q, control)
-    allowance = rounding_allowance(value)
+    value = at_actions(q, control)
+    allowance = tie_tolerance(mdp, q, control)
     members = np.empty(mdp.shape, bool)
 
-    def worst_member(t: int, worst_case: Floats) -> Ints:
-        least = value[t] - budget * (mdp.horizon - t) / mdp.horizon - allowance
-        members[t] = mdp.allowed[t] & (worst_case >= least[:, None])
+    def worst_member(t: int, worst_case: Floats) -> Floats:
+        least = value[t] - budget * (mdp.horizon - t) / mdp.horizon
+        members[t] = mdp.allowed[t] & (worst_case >= least[:, None] - allowance[t])
         members[t, np.arange(mdp.n_states), control[t]] = True
-        return best_action(-worst_case, members[t])
+        return np.where(members[t], worst_case, np.inf).min(axis=-1)
 
     backward_induction(mdp, worst_member)
     description = f"Sets within a loss budget of {budget:g} (exact)"
