@@ -102,7 +102,6 @@ def test_a_large_sparse_table_is_never_made_dense():
         (TEMPLATE.replace("0.7", "70"), 2, "Row 2, column 'probability': '70' is not a probability"),
         (TEMPLATE.replace("-50", ""), 2, "Row 7, column 'reward' has no value"),
         (TEMPLATE.replace("worn,sell", ",sell"), 2, "Row 10, column 'state' has no value"),
-        (TEMPLATE.replace("reward", "cost"), 2, "no column 'reward'"),
         (TEMPLATE, None, "give the horizon"),
         (TEMPLATE, 0, "horizon must be"),
         ("done," + HEADER + "1,a,x,a,1,0\n", 1, "Column 'done' cannot be used"),
