@@ -98,12 +98,14 @@ def index_array(name: str, values: Any, count: int) -> Ints:
     return array.astype(np.intp)
 
 
-def distributions(name: str, chances: Floats) -> Floats:
+def distributions(name: str, chances: Floats, *, or_zeros: bool = False) -> Floats:
     """`chances`, scaled so that each row along the last axis sums to exactly 1, provided that it nearly does."""
     if (wrong := ~(chances >= 0)).any():
         at = first_index(wrong)
         raise InputError(f"{name}{at} is {chances[*at]:g}; use a probability.")
     total = chances.sum(axis=-1)
+    if or_zeros:
+        total[total == 0] = 1
     if (wrong := abs(total - 1) > ROW_SUM_TOLERANCE).any():
         at = first_index(wrong)
         raise InputError(f"{name}{at or ''} sums to {total[*at]:.7g}; make it sum to 1.")

@@ -7,9 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simsets_core.checks import Flags, Floats, InputError, Ints
-from simsets_core.mdp.finite import FiniteMDP
+from simsets_core.mdp.finite import SOLVED_ROUNDING, FiniteMDP
 from simsets_core.mdp.model import MDP
-from simsets_core.mdp.policies import Control, MixedPolicy, Policy, action_chances, at_actions, policy_mean
+from simsets_core.mdp.policies import (
+    Control,
+    MixedPolicy,
+    Policy,
+    action_chances,
+    at_actions,
+    best_action,
+    policy_mean,
+)
 
 # Equal values drift apart by about this share of the sizes that were added up to give them.
 _ROUNDING = 64 * np.finfo(float).eps
@@ -55,6 +63,10 @@ def evaluate_policy(mdp: FiniteMDP, policy: Policy) -> Floats:
     Returns [T, S, A], NaN for an action with no transitions. It ignores `allowed`, so that any plan can be priced.
     """
     control = _any_plan(mdp, policy)
+    if mdp.endless:
+        from simsets_core.mdp import endless  # slow to import
+
+        return endless.action_values(mdp, endless.Chain(mdp, control).values())[None]
     if isinstance(control, MixedPolicy):
         return backward_induction(mdp, lambda t, q: policy_mean(q, control, t))
     states = np.arange(mdp.n_states)
@@ -74,6 +86,8 @@ def solve(mdp: FiniteMDP, *, within: ArrayLike | None = None, worst: bool = Fals
     among = require_finite(mdp).allowed
     if within is not None:
         among = mdp.checked_actions("within", mdp.checked_actions("within", within) & mdp.exists)
+    if mdp.endless:
+        return _solve_endless(mdp, among[0], worst)
     policy, states = np.empty(mdp.shape[:2], np.intp), np.arange(mdp.n_states)
 
     def best_values(t: int, q: Floats) -> Floats:
@@ -81,6 +95,19 @@ def solve(mdp: FiniteMDP, *, within: ArrayLike | None = None, worst: bool = Fals
         return q[states, policy[t]]
 
     return Solution(policy, backward_induction(mdp, best_values))
+
+
+def _solve_endless(mdp: FiniteMDP, among: Flags, worst: bool) -> Solution:
+    from simsets_core.mdp import endless  # slow to import
+
+    if worst:
+        policy, losses = endless.policy_iteration(
+            mdp.with_rewards(-mdp.outcomes.reward), among, "the worst policy"
+        )
+        values = 0 - losses
+    else:
+        policy, values = endless.policy_iteration(mdp, among)
+    return Solution(policy[None], endless.action_values(mdp, values)[None])
 
 
 def occupancy(mdp: FiniteMDP, policy: Policy, start: Any) -> Floats:
@@ -105,10 +132,6 @@ def _any_plan(mdp: FiniteMDP, policy: Policy) -> Control:
     return require_finite(mdp).checked_policy(policy, mdp.exists, "has no transitions")
 
 
-def best_action(values: Floats, among: Flags) -> Ints:
-    return np.where(among, values, -np.inf).argmax(axis=-1)
-
-
 def tie_tolerance(mdp: MDP, values: Floats, control: Control) -> Floats:
     """How far each action's value can lie from the control's by rounding alone, [T, S, A].
 
@@ -122,7 +145,7 @@ def tie_tolerance(mdp: MDP, values: Floats, control: Control) -> Floats:
             # Gains and losses may cancel, and leave their rounding behind.
             size = evaluate_policy(mdp.with_rewards(abs(reward), abs(terminal)), control)
     size += policy_mean(size, control)[..., None]
-    return np.multiply(size, _ROUNDING, out=size)
+    return np.multiply(size, SOLVED_ROUNDING if mdp.endless else _ROUNDING, out=size)
 
 
 def rounding_allowance(values: Floats) -> float:

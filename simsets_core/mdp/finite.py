@@ -4,7 +4,7 @@ import copy
 import math
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,12 @@ from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.labels import Labels
 from simsets_core.mdp.model import MDP
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 ROW_SUM_TOLERANCE = checks.ROW_SUM_TOLERANCE
+# Without a horizon, values that differ by less than this share of their size are equal.
+SOLVED_ROUNDING = 1e-12
 _TOO_LARGE = f"holds {{:g}}; use numbers within ±{checks.MAX_REWARD:g}"
 
 
@@ -71,10 +76,7 @@ class FiniteMDP(MDP):
             self.require_horizon("A model that changes with the epoch")
         checks.check_shape("transitions", p, SAS=(*self.shape[1:], n_states), TSAS=(*self.shape, n_states))
         r = rewards_by_outcome(self, r, p.ndim == 4)
-        if r.ndim > p.ndim:
-            check_outcome_count(self.n_epochs * np.count_nonzero(p))
-        outcomes = _listed(p, r)
-        self._adopt(outcomes, max(p.ndim, r.ndim) == 3, terminal, allowed)
+        self._adopt(_listed(self, p, r), max(p.ndim, r.ndim) == 3, terminal, allowed)
 
     @classmethod
     def from_outcomes(
@@ -86,6 +88,7 @@ class FiniteMDP(MDP):
         probability: ArrayLike,
         reward: ArrayLike,
         epoch: ArrayLike | None = None,
+        epoch_rewards: ArrayLike | None = None,
         n_states: int,
         n_actions: int,
         horizon: float,
@@ -97,7 +100,8 @@ class FiniteMDP(MDP):
     ) -> Self:
         """A model from equally long lists, an entry for each outcome, with indices from 0.
 
-        A next state may repeat with another reward. Without `epoch`, every epoch is alike.
+        A next state may repeat with another reward. Without `epoch`, every epoch has the same outcomes.
+        `epoch_rewards` [T, S, A] is added to their rewards. The other arguments are those of `FiniteMDP`.
         """
         mdp = cls.__new__(cls)
         MDP.__init__(mdp, n_states, n_actions, horizon, discount, state_labels, action_labels)
@@ -117,7 +121,14 @@ class FiniteMDP(MDP):
             checks.check_shape(name, column, N=p.shape)
         row = np.ravel_multi_index((columns["epoch"], columns["state"], columns["action"]), mdp.shape)
         outcomes = OutcomeList(row, columns["next_state"], p, columns["reward"]).take(p != 0)
-        mdp._adopt(outcomes.take(np.argsort(outcomes.row, kind="stable")), epoch is None, terminal, allowed)
+        outcomes = outcomes.take(np.argsort(outcomes.row, kind="stable"))
+        if epoch_rewards is not None:
+            added = checks.float_array("epoch_rewards", epoch_rewards)
+            checks.check_shape("epoch_rewards", added, TSA=mdp.shape)
+            if epoch is None:
+                outcomes = every_epoch(mdp, outcomes)
+            outcomes = outcomes._replace(reward=outcomes.reward + added.ravel()[outcomes.row])
+        mdp._adopt(outcomes, epoch is None and epoch_rewards is None, terminal, allowed)
         return mdp
 
     def _adopt(
@@ -157,7 +168,7 @@ class FiniteMDP(MDP):
             self.outcomes._replace(reward=reward),
             self._checked_terminal(terminal),
         )
-        for stale in ("expected_rewards", "ended"):
+        for stale in ("expected_rewards", "ended", "_stages"):
             vars(other).pop(stale, None)
         return other
 
@@ -180,23 +191,47 @@ class FiniteMDP(MDP):
         return ended
 
     @cached_property
-    def _stages(self) -> list[tuple[Ints, Ints, Floats]]:
-        row, next_state, probability, _ = self.outcomes
+    def _stages(self) -> list[OutcomeList]:
         if self.stationary:
-            return [(row, next_state, probability)] * self.n_epochs
+            return [self.outcomes] * self.n_epochs
         pairs = self.n_states * self.n_actions
-        bounds, pair = np.searchsorted(row, np.arange(self.n_epochs + 1) * pairs).tolist(), row % pairs
-        return [(pair[a:b], next_state[a:b], probability[a:b]) for a, b in pairwise(bounds)]
+        bounds = np.searchsorted(self.outcomes.row, np.arange(self.n_epochs + 1) * pairs).tolist()
+        by_pair = self.outcomes._replace(row=self.outcomes.row % pairs)
+        return [by_pair.take(slice(*span)) for span in pairwise(bounds)]
+
+    def stage(self, t: int) -> OutcomeList:
+        """The outcomes of epoch `t`, with `row` the flat index of (state, action)."""
+        return self._stages[t]
+
+    @cached_property
+    def transition_matrix(self) -> "csr_array":
+        """The first epoch's transitions as a sparse [S × A, S]."""
+        from scipy.sparse import csr_array  # slow to import
+
+        pair, next_state, probability, _ = self.stage(0)
+        pairs = self.n_states * self.n_actions
+        starts = np.concatenate([[0], np.bincount(pair, minlength=pairs).cumsum()])
+        return csr_array(
+            (probability, next_state.astype(np.int32), starts.astype(np.int32)), (pairs, self.n_states)
+        )
+
+    @property
+    def _has_choice(self) -> Flags:
+        state = self.outcomes.row // self.n_actions % self.n_states
+        # An end state may lead on to another, as death leads to a last state for all episodes.
+        matters = np.zeros(self.n_states, bool)
+        matters[state[(self.outcomes.reward != 0) | ~self.ended[self.outcomes.next_state]]] = True
+        return super()._has_choice & matters
 
     def backup(self, t: int, next_value: Floats) -> Floats:
         """E[r + γ next_value(s')] at epoch `t`, as [S, A]; NaN where an action does not exist."""
-        pair, next_state, probability = self._stages[t]
+        pair, next_state, probability, _ = self._stages[t]
         later = np.bincount(pair, probability * next_value[next_state], self.n_states * self.n_actions)
         return self.expected_rewards[t] + self.discount * later.reshape(self.shape[1:])
 
     def advance(self, t: int, flow: Floats) -> Floats:
         """The chance of each state [S] after epoch `t`, from the chance of each state and action in it, [S, A]."""
-        pair, next_state, probability = self._stages[t]
+        pair, next_state, probability, _ = self._stages[t]
         return np.bincount(next_state, probability * flow.ravel()[pair], self.n_states).astype(
             float, copy=False
         )
@@ -211,30 +246,27 @@ def rewards_by_outcome(mdp: MDP, rewards: Floats, timed: bool, name: str = "rewa
     return rewards[..., None] if rewards.ndim == 2 or by_epoch else rewards
 
 
-def check_outcome_count(count: int | np.integer) -> None:
-    if count > checks.MAX_CELLS:
+def every_epoch(mdp: MDP, outcomes: OutcomeList) -> OutcomeList:
+    """A stationary model's outcomes, listed again for each epoch."""
+    if (count := mdp.n_epochs * outcomes.row.size) > checks.MAX_CELLS:
         raise InputError(
             f"With rewards that change with the epoch, the model has {count:,} outcomes (epochs × transitions), "
             f"and the limit is {checks.MAX_CELLS:,}. Shorten the horizon or use a smaller model."
         )
-
-
-def every_epoch(outcomes: OutcomeList, epochs: int, pairs: int) -> OutcomeList:
-    """A stationary model's outcomes, listed again for each epoch."""
     row, *alike = outcomes
-    rows = (pairs * np.arange(epochs)[:, None] + row).ravel()
-    return OutcomeList(rows, *(np.tile(column, epochs) for column in alike))
+    rows = (mdp.n_states * mdp.n_actions * np.arange(mdp.n_epochs)[:, None] + row).ravel()
+    return OutcomeList(rows, *(np.tile(column, mdp.n_epochs) for column in alike))
 
 
-def _listed(p: Floats, r: Floats) -> OutcomeList:
+def _listed(mdp: MDP, p: Floats, r: Floats) -> OutcomeList:
     """The non-zero entries of `p`, with their rewards from `r`. Either may lack the other's axis of time."""
-    n_states, pairs = p.shape[-1], math.prod(p.shape[-3:-1])
+    n_states, pairs = mdp.n_states, mdp.n_states * mdp.n_actions
     entry = (p != 0).ravel().nonzero()[0]
     row = entry // n_states
     next_state, probability = entry - row * n_states, p.ravel()[entry]
     if r.ndim > p.ndim:
         row, next_state, probability, _ = every_epoch(
-            OutcomeList(row, next_state, probability, probability), len(r), pairs
+            mdp, OutcomeList(row, next_state, probability, probability)
         )
     at = row % pairs if r.ndim < p.ndim else row
     reward = r.ravel()[at if r.shape[-1] == 1 else at * n_states + next_state]

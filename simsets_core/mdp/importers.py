@@ -14,13 +14,20 @@ from simsets_core.mdp.finite import FiniteMDP
 def from_mdptoolbox(transitions: Any, rewards: Any, horizon: float, **options: Any) -> FiniteMDP:
     """pymdptoolbox's P ([A, S, S], or a sparse matrix for each action) and R ([S], [S, A] or like P).
 
-    A row of zeros is an unavailable action. `options` are those of `FiniteMDP`.
+    A row of zeros is an unavailable action. `horizon` may be math.inf, and `options` are those of `FiniteMDP`.
+    Returns the FiniteMDP.
     """
     matrices = [_matrix(f"transitions[{a}]", matrix) for a, matrix in enumerate(transitions)]
     if not matrices:
         raise InputError("transitions is empty; give a matrix for each action.")
     n_states, n_actions = matrices[0].shape[0], len(matrices)
-    rewards = rewards.toarray() if hasattr(rewards, "toarray") else rewards
+    if hasattr(rewards, "toarray"):
+        rewards = rewards.toarray()
+    elif isinstance(rewards, np.matrix):
+        # Its rows are matrices too, and would be taken for one matrix an action.
+        rewards = np.asarray(rewards)
+    if isinstance(rewards, np.ndarray) and rewards.shape in ((1, n_states), (n_states, 1)) and n_states > 1:
+        rewards = rewards.ravel()
     by_transition = np.iterable(rewards) and np.ndim(next(iter(rewards), 0)) == 2
     if not by_transition:
         table = checks.float_array("rewards", rewards)
@@ -56,9 +63,12 @@ def from_quantecon(
     """QuantEcon's R and Q, in the order `DiscreteDP` takes them; pass its β as `discount`.
 
     Either R [S, A] and Q [S, A, S], or R [L] and Q [L, S] (dense or sparse) with `s_indices` and
-    `a_indices`. A reward of -inf marks an unavailable action.
+    `a_indices`. A reward of -inf marks an unavailable action. `horizon` may be math.inf, and `options` are those
+    of `FiniteMDP`. Returns the FiniteMDP.
     """
     reward = checks.float_array("rewards", rewards)
+    if s_indices is not None and isinstance(rewards, np.matrix):
+        reward = reward.ravel()
     if s_indices is None and a_indices is None:
         if reward.ndim != 2:
             raise InputError("rewards must be [S, A]; for state-action pairs, pass s_indices and a_indices.")
@@ -88,6 +98,7 @@ def from_gymnasium(
     """A toy-text environment's `env.unwrapped.P`: lists of (probability, next state, reward, terminated).
 
     The model has one more state than the environment, the last, where terminated episodes stay.
+    `horizon` may be math.inf, and `options` are those of `FiniteMDP`. Returns the FiniteMDP.
     """
     end = len(table)
     try:

@@ -1,5 +1,6 @@
 """What every model has: a horizon, a discount, labels and the allowed actions."""
 
+import copy
 import math
 from collections.abc import Mapping
 from functools import cached_property
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simsets_core import checks
-from simsets_core.checks import Flags, Floats, InputError
+from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.labels import LabelIndex, Labels, checked_labels
 from simsets_core.mdp.policies import Control, MixedPolicy, Policy, at_actions
 
@@ -101,8 +102,7 @@ class MDP:
         {state: {action: chance}}, less any states without a choice; or one label, for every state with a choice.
         """
         if isinstance(policy, str):
-            has_choice = (self.allowed.sum(axis=-1) > 1).any(axis=0)
-            policy = {self.state_labels[s]: policy for s in np.flatnonzero(has_choice).tolist()}
+            return self.checked_policy(self._everywhere(self._actions.by_label(policy)), among, fault)
         if _is_keyed(policy):
             policy = self._keyed_policy(policy)
         if isinstance(policy, MixedPolicy):
@@ -118,6 +118,14 @@ class MDP:
             )
         return full
 
+    @property
+    def _has_choice(self) -> Flags:
+        """[T, S]: where it can matter what a policy does."""
+        return self.allowed.sum(axis=-1) > 1
+
+    def _everywhere(self, action: int) -> Ints:
+        return np.where(self._has_choice, action, self.allowed.argmax(axis=-1))
+
     def _action_indices(self, actions: Any) -> Any:
         if isinstance(actions, np.ndarray) and actions.dtype.kind not in "OUT":
             return actions
@@ -129,7 +137,7 @@ class MDP:
     def _keyed_policy(self, policy: Any) -> Control:
         """States that are left out must have no choice."""
         given = {self._states.by_label(state): choice for state, choice in policy.items()}
-        undecided = (self.allowed.sum(axis=-1) > 1).any(axis=0)
+        undecided = self._has_choice.any(axis=0)
         undecided[list(given)] = False
         if undecided.any():
             state = self.state_labels[undecided.argmax()]
@@ -150,8 +158,17 @@ class MDP:
 
     def _checked_mixture(self, policy: MixedPolicy, among: Flags, fault: str) -> MixedPolicy:
         checks.check_shape("probabilities", policy.probabilities, SA=self.shape[1:], TSA=self.shape)
-        full = MixedPolicy.__new__(MixedPolicy)
-        full.probabilities = _broadcast(policy.probabilities, self.shape)
+        chances = _broadcast(policy.probabilities, self.shape)
+        if (blank := np.broadcast_to(~policy.probabilities.any(axis=-1), self.shape[:2])).any():
+            if (undecided := blank & self._has_choice).any():
+                raise InputError(
+                    f"policy gives no action a chance ({self.place(*checks.first_index(undecided))}). "
+                    "Make the probabilities there sum to 1."
+                )
+            chances = chances.copy()
+            chances[blank, self.allowed[blank].argmax(axis=-1)] = 1
+        full = copy.copy(policy)
+        full.probabilities = chances
         if (outside := (full.probabilities > 0) & ~among).any():
             at = checks.first_index(outside)
             raise InputError(

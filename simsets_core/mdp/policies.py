@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simsets_core import checks
-from simsets_core.checks import Floats, InputError, Ints
+from simsets_core.checks import Flags, Floats, InputError, Ints
 
 
 class MixedPolicy:
     """A policy that draws its action at random. It goes wherever a policy goes.
 
-    probabilities: [S, A], or [T, S, A] if they change with the epoch. Each row sums to 1.
+    probabilities: [S, A], or [T, S, A] if they change with the epoch. Each row sums to 1; it may
+        be all zeros in a state where there is nothing to choose, such as an end state.
 
     Its value is the mean of its actions' values, weighted by these probabilities.
     """
@@ -22,7 +23,7 @@ class MixedPolicy:
         chances = checks.float_array("probabilities", probabilities)
         if chances.ndim not in (2, 3):
             raise InputError(f"probabilities has shape {chances.shape}; it must be [S, A] or [T, S, A].")
-        self.probabilities = checks.distributions("probabilities", chances)
+        self.probabilities = checks.distributions("probabilities", chances, or_zeros=True)
 
     def __repr__(self) -> str:
         return "MixedPolicy({:,} states, {:,} actions)".format(*self.probabilities.shape[-2:])
@@ -37,6 +38,10 @@ Control = Ints | MixedPolicy
 def at_actions(table: np.ndarray, actions: Ints) -> Any:
     """The entries of `table` [..., A] at `actions`, whose axes are the last ones before A."""
     return table[..., *np.indices(actions.shape, sparse=True), actions]
+
+
+def best_action(values: Floats, among: Flags) -> Ints:
+    return np.where(among, values, -np.inf).argmax(axis=-1)
 
 
 def policy_mean(table: Floats, policy: Control, t: int | slice = slice(None)) -> Floats:

@@ -1,0 +1,95 @@
+"""Solving v = r + M v to rounding, for a sparse M, in memory that follows its entries."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import linalg
+
+from simsets_core.checks import Floats, InputError
+
+# Up to these numbers of states, even factors that fill in completely are cheap: for one r, and for many.
+_FACTORED_FOR_ONE = 250
+_FACTORED_FOR_MANY = 2_000
+_STEPS = 80
+_ROUNDS = 12
+# Each equation must hold to this share of the sizes of its own terms.
+_PRECISION = 1e-14
+
+
+class Totals:
+    """(I - M)⁻¹: the total r that is gathered from each state, when M [S, S] holds the discounted chances.
+
+    A model that mixes quickly has dense factors, but iteration solves it in a few steps. One that mixes slowly
+    has sparse factors. So iteration goes first, and factors of bounded size help it if it stalls.
+    `block` says that M is made of independent models with that many states each.
+    """
+
+    def __init__(self, matrix: sparse.csr_array, block: int | None = None, *, stalled: bool = False) -> None:
+        self.matrix, self.block, self.stalled = matrix, block or matrix.shape[0], stalled
+
+    def __call__(self, rhs: Floats, guess: Floats | None = None) -> Floats:
+        """`rhs` is [S] or [S, B], and so is the result. A `guess` [S] only saves time."""
+        if rhs.ndim == 2:
+            if self.block <= _FACTORED_FOR_MANY:
+                return self._factors.solve(rhs)
+            return np.stack([self(column) for column in np.ascontiguousarray(rhs.T)], axis=1)
+        size = np.abs(rhs)
+        if not size.any():
+            return np.zeros(rhs.shape)
+        size += size[size > 0].min()
+        total = np.zeros(rhs.shape) if guess is None else guess
+        for _ in range(_ROUNDS):
+            # Equations are judged one by one, so that a huge value in one state hides no error in another.
+            residual = rhs + self.matrix @ total - total
+            tolerance = _PRECISION * (size + np.abs(total) + self.matrix @ np.abs(total))
+            excess = float((np.abs(residual) / tolerance).max())
+            if excess <= 1:
+                return total
+            residual[np.abs(residual) < 0.1 * tolerance] = 0
+            total = total + self._correction(residual, max(0.1 / excess, 1e-13))
+        raise InputError(_TOO_SLOW)
+
+    def _correction(self, residual: Floats, reduction: float) -> Floats:
+        if self.block <= _FACTORED_FOR_ONE:
+            return self._factors.solve(residual)
+        scale = np.abs(residual).max()
+        target, system = residual / scale, self._operator(lambda v: v - self.matrix @ v)
+        with np.errstate(all="ignore"):
+            if not self.stalled:
+                step, _ = linalg.bicgstab(system, target, rtol=reduction, maxiter=_STEPS)
+                if np.abs(system @ step - target).max() < max(1e-3, 10 * reduction):
+                    return scale * step
+                self.stalled = True
+            return (
+                scale
+                * linalg.lgmres(system, target, rtol=max(reduction, 1e-8), maxiter=10, M=self._helper)[0]
+            )
+
+    def _operator(self, apply: Any) -> Any:
+        return linalg.LinearOperator(self.matrix.shape, apply, dtype=float)
+
+    def _system(self) -> Any:
+        return (sparse.eye_array(self.matrix.shape[0], format="csr") - self.matrix).tocsc()
+
+    @cached_property
+    def _factors(self) -> Any:
+        try:
+            # The diagonal dominates, so no pivoting is needed, and none mixes one state's equation into another's.
+            return linalg.splu(self._system(), diag_pivot_thresh=0)
+        except RuntimeError as error:
+            raise InputError(_TOO_SLOW) from error
+
+    @cached_property
+    def _helper(self) -> Any:
+        try:
+            factors = linalg.spilu(self._system(), drop_tol=1e-9, fill_factor=30, diag_pivot_thresh=0)
+        except RuntimeError as error:
+            raise InputError(_TOO_SLOW) from error
+        return self._operator(factors.solve)
+
+
+_TOO_SLOW = (
+    "The model takes too long to end for its values to be computed. Give a lower discount, or a horizon."
+)
