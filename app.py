@@ -6,7 +6,10 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from simsets_core.ui.shell.delivery import InOneBurst
+from simsets_core.ui.shell.errors import show_fault
 from simsets_core.ui.shell.layout import page_frame
+from simsets_core.ui.shell.origins import SameOriginOnly
+from simsets_core.ui.shell.turns import InTurn
 
 PAGES = Path(__file__).resolve().parent / "pages"
 # The unnamed section's pages, the patient's, stand in the bar itself.
@@ -33,4 +36,8 @@ def main() -> None:
 
 
 # With a pages/ folder, only st.App makes a deep link on a cold server go through main().
-app = st.App(main, middleware=[Middleware(InOneBurst)])
+app = st.App(
+    main,
+    middleware=[Middleware(SameOriginOnly), Middleware(InOneBurst), Middleware(InTurn)],
+    on_script_error=show_fault,
+)

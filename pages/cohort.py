@@ -7,15 +7,15 @@ import streamlit as st
 from simsets_core.hypertension import wording
 from simsets_core.ui.cohort import results as parts
 from simsets_core.ui.cohort.columns import checked_cohort
-from simsets_core.ui.patient.assumptions import show_changes
-from simsets_core.ui.shell.controls import kind_controls, sidebar_settings
+from simsets_core.ui.patient.assumptions import show_changes, sidebar_settings
+from simsets_core.ui.shell.controls import kind_controls
 
-settings = sidebar_settings()
 st.header("Everyone's sets, from a clinic's list or a survey", anchor=False)
 st.caption(wording.DISCLAIMER)
+settings = sidebar_settings(cohort=True)
 table, source = parts.chosen_table()
 cohort, key = checked_cohort(table, source, settings.evidence)
-show_changes(settings.assumptions, settings.evidence)
+show_changes(settings.assumptions, settings.evidence, cohort=True)
 if cohort:
     settings = replace(settings, **kind_controls())
 

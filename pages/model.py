@@ -8,15 +8,15 @@ from simsets_core.tables.models import model_template
 from simsets_core.ui.model.source import (
     describe_model,
     describe_state,
+    model_kind_controls,
     model_sets,
     model_sidebar,
     state_picker,
 )
 from simsets_core.ui.sets.figure import MODEL_TERMS, show_details, show_heatmap, visible_cells
-from simsets_core.ui.shell.controls import model_kind_controls
 from simsets_core.ui.shell.drawing import show_key
+from simsets_core.ui.shell.escaping import plain
 from simsets_core.ui.shell.files import download_table
-from simsets_core.ui.shell.layout import plain
 
 own, controls = model_sidebar()
 st.header(plain(own.title), anchor=False)

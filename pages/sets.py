@@ -9,11 +9,14 @@ from simsets_core.hypertension import wording
 from simsets_core.hypertension.model import HEALTHY
 from simsets_core.sets.comparisons import first_comparison
 from simsets_core.ui.patient.consultation import consultation_sidebar, patient_sets, show_patient
-from simsets_core.ui.patient.robustness import show_robustness
+from simsets_core.ui.patient.robustness import SetsView, show_robustness
 from simsets_core.ui.sets.figure import PATIENT_TERMS, show_details, show_heatmap
+from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.controls import control_bar, kind_controls
 from simsets_core.ui.shell.files import download_table
 from simsets_core.ui.shell.html import key_html, labelled, show_html, table_html, tag
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import bind
 
 consultation = consultation_sidebar()
 model = consultation.model()
@@ -21,12 +24,12 @@ model = consultation.model()
 answer = st.container()
 bar = control_bar()
 settings = replace(consultation.settings, **kind_controls(bar))
-robust = bar.toggle(
-    "Check robustness",
-    key="robust",
-    persist_state="session",
-    help="Do the sets hold if the dislike of medication, the drugs' effect or the risk is half or twice as large?",
-)
+with bar:
+    robust = widgets.toggle(
+        "Check robustness",
+        bind(part(SetsView), "robust"),
+        help="Do the sets hold if the dislike of medication, the drugs' effect or the risk is half or twice as large?",
+    )
 result = patient_sets(consultation.patient, settings)
 with answer:
     answers = (labelled(f"{heading}:", words) for heading, words in wording.answer(result).items())

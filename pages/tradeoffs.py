@@ -19,7 +19,8 @@ from simsets_core.ui.patient.tradeoffs import (
     show_undominated,
 )
 from simsets_core.ui.shell.drawing import draw
-from simsets_core.ui.shell.layout import MissingInput
+from simsets_core.ui.shell.errors import MissingInput
+from simsets_core.ui.shell.widgets import pressed
 
 model = consultation_sidebar(simulated=False).model()
 show_patient(model)
@@ -48,7 +49,8 @@ st.markdown(
     f"for {front.burden[chosen]:.1f} {unit}: "
     f"{describe(plan)}." + f" :orange[{wording.SECOND_LINE}]" * bool(DRUGS[plan].max() > FIRST_LINE_CLASSES)
 )
-if st.button("Open it on the Plan page", on_click=set_plan, args=(plan,)):
+if pressed("Open it on the Plan page"):
+    set_plan(plan)
     st.switch_page(Path(__file__).with_name("plan.py"))
 st.caption(
     f"The front is exact, and holds {len(front.plans):,} plans; a spread of them is drawn. "

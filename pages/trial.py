@@ -3,7 +3,7 @@
 import streamlit as st
 
 from simsets_core.multiobjective.trial_wording import NO_SAMPLING_ERROR
-from simsets_core.ui.shell.layout import plain
+from simsets_core.ui.shell.escaping import plain
 from simsets_core.ui.trial.columns import mapping_form
 from simsets_core.ui.trial.patient import (
     patient_picker,

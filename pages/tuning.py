@@ -11,19 +11,19 @@ from simsets_core.ui.model.source import model_sidebar, state_picker
 from simsets_core.ui.patient.assumptions import show_changes
 from simsets_core.ui.patient.consultation import consultation_sidebar
 from simsets_core.ui.sets.figure import MODEL_TERMS, PATIENT_TERMS
-from simsets_core.ui.shell.layout import MissingInput, plain
-from simsets_core.ui.shell.link import in_link, one_of
+from simsets_core.ui.shell import widgets
+from simsets_core.ui.shell.errors import MissingInput
+from simsets_core.ui.shell.escaping import plain
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import bind
+from simsets_core.ui.tuning.state import PATIENT, SUBJECTS, TuningInputs
 from simsets_core.ui.tuning.views import VIEWS, Subject
 
-PATIENT = "The patient"
-SUBJECTS = (PATIENT, "Your model")
-FIRST_VIEW = next(iter(VIEWS))
-
+inputs = part(TuningInputs)
 st.header("Tune α, B and K", anchor=False)
-if (
-    st.sidebar.radio("Tune for", SUBJECTS, horizontal=True, **in_link("subject", PATIENT, one_of(SUBJECTS)))
-    == PATIENT
-):
+with st.sidebar:
+    widgets.radio("Tune for", bind(inputs, "subject"), SUBJECTS, horizontal=True)
+if inputs.subject == PATIENT:
     consultation = consultation_sidebar()
     model, settings = consultation.model(), consultation.settings
     st.markdown(f"{wording.headline(model)}. These are the sets similar to the guideline.")
@@ -50,12 +50,5 @@ else:
         (own.key, state), Study(own.mdp, own.policy, state, **controls), MODEL_TERMS, model_grid(own.mdp)
     )
 
-view = st.segmented_control(
-    "View",
-    VIEWS,
-    default=FIRST_VIEW,
-    required=True,
-    label_visibility="collapsed",
-    **in_link("view", FIRST_VIEW, one_of(VIEWS)),
-)
+view = widgets.segments("View", bind(inputs, "view"), list(VIEWS), label_visibility="collapsed")
 VIEWS[view](subject)

@@ -84,9 +84,27 @@ def choose(page, label, option):
 
 
 def enter(page, label, value):
-    field = page.get_by_role("spinbutton", name=label, exact=True)
+    field = page.get_by_role("textbox", name=label, exact=True)
     field.fill(str(value))
     field.press("Enter")
+    settle(page)
+
+
+def click(page, target):
+    (page.get_by_text(target, exact=True).first if isinstance(target, str) else target).click(force=True)
+    settle(page)
+
+
+def page_link(page, title):
+    link = page.get_by_role("link", name=title, exact=True)
+    if link.is_visible():
+        return link
+    page.get_by_role("button", name="Research").click()
+    return page.get_by_role("menuitem", name=title, exact=True)
+
+
+def go_to(page, title):
+    page_link(page, title).click()
     settle(page)
 
 

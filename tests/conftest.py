@@ -5,6 +5,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from simsets_core.cli import main
+from simsets_core.faults import APOLOGY
+from simsets_core.ui.shell.state import Tab
 from tests import browser
 
 
@@ -25,14 +27,15 @@ def _entry(name):
 
 @pytest.fixture
 def open_page():
-    """open_page("plan", B=30) runs a page with that session state, and fails on a traceback."""
+    """open_page("plan", Visit(...), B=30) runs a page with those parts of the state and that link."""
 
-    def run(name, **state):
+    def run(name, *parts, **link):
         page = AppTest.from_function(_entry, args=(name,), default_timeout=120)
-        for key, value in state.items():
-            page.session_state[key] = value
+        address = {key: str(value) for key, value in link.items()}
+        page.session_state["tab"] = Tab(address, {type(part): part for part in parts})
         page.run()
         assert not page.exception
+        assert APOLOGY not in [error.value for error in page.error], page.code[-1].value
         return page
 
     return run

@@ -28,14 +28,14 @@ class User:
         """Seconds until the page's last element has arrived."""
         request, charts = BackMsg(rerun_script={}), 0
         if self.seed_widget:
-            request.rerun_script.widget_states.widgets.add(id=self.seed_widget, double_value=next(SEEDS))
+            request.rerun_script.widget_states.widgets.add(id=self.seed_widget, string_value=str(next(SEEDS)))
         start = time.perf_counter()
         await self.socket.send(request.SerializeToString())
         while not (message := ForwardMsg.FromString(await self.socket.recv())).HasField("script_finished"):
             element = message.delta.new_element
             charts += element.HasField("vega_lite_chart")
-            if element.number_input.label == "Seed":
-                self.seed_widget = element.number_input.id
+            if element.text_input.label == "Seed":
+                self.seed_widget = element.text_input.id
         assert charts == 2
         return time.perf_counter() - start
 

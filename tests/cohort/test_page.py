@@ -7,6 +7,7 @@ from simsets_core.hypertension import Settings
 from simsets_core.hypertension.cohort import run_cohort, synthetic_cohort
 from simsets_core.tables import table_bytes
 from simsets_core.ui.cohort import results as parts
+from simsets_core.ui.cohort.state import CohortInputs
 from simsets_core.ui.shell.files import Upload
 from tests.browser import CHARTS, main_text, settle, visit
 
@@ -16,8 +17,8 @@ CLINIC = (
 SECOND_ROW = {"x": 150, "y": 88}
 
 
-def with_file(open_page, content, **state):
-    return open_page("cohort", **{"cohort file kept": Upload("1", "clinic.csv", content)}, **state)
+def with_file(open_page, content, **inputs):
+    return open_page("cohort", CohortInputs(Upload.of("clinic.csv", content), **inputs))
 
 
 def words(page):
@@ -49,7 +50,9 @@ def test_questions_are_answered_on_the_page(open_page):
 
 def test_a_column_can_be_corrected(open_page):
     content = table_bytes(synthetic_cohort(2).assign(later=[171, 172], dbp=80))
-    page = with_file(open_page, content, **{"cohort columns": True, "cohort field": "sbp"})
+    page = with_file(open_page, content, correcting="sbp")
+    page.session_state["cohort columns"] = True
+    page.run()
     labelled(page.selectbox, "Column for “Systolic BP”").select("later").run()
     assert page.dataframe[0].value["BP"].tolist() == ["171/80", "172/80"]
 

@@ -5,6 +5,31 @@ import re
 
 import pyarrow as pa
 
+from simsets_core.ui.patient.state import OWN, Visit
+
+_CONTROLS = [
+    "button",
+    "selectbox",
+    "multiselect",
+    "radio",
+    "button_group",
+    "select_slider",
+    "text_input",
+    "checkbox",
+    "toggle",
+]
+
+
+def control(page, label):
+    """The widget whose label is `label`, or else holds it. Its options are words, and a number is typed as text."""
+    widgets = [widget for kind in _CONTROLS for widget in page.get(kind)]
+    exact = [widget for widget in widgets if widget.label == label]
+    return (exact or [widget for widget in widgets if label in widget.label])[0]
+
+
+def state_of(page, kind):
+    return page.session_state["tab"].parts[kind]
+
 
 def text_of(page):
     parts = [
@@ -33,4 +58,4 @@ def own_patient(**fields):
         "total_cholesterol": 200.0,
         "hdl": 50.0,
     } | fields
-    return {"patient": "own"} | {f"own {name}": value for name, value in values.items()}
+    return Visit(example=OWN, form=values)

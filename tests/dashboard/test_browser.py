@@ -10,7 +10,19 @@ from playwright.sync_api import expect
 
 from simsets_core.hypertension import PROFILES, find_sets
 from simsets_core.tables.models import model_template
-from tests.browser import CHARTS, choose, download, enter, main_text, new_page, serving, settle, visit
+from tests.browser import (
+    CHARTS,
+    choose,
+    click,
+    download,
+    enter,
+    go_to,
+    main_text,
+    new_page,
+    serving,
+    settle,
+    visit,
+)
 
 HEATMAP_CELLS = '[class*="st-key-heatmap"] .mark-rect.role-mark path'
 PAGES = ["", "plan", "tradeoffs", "paper", "tuning?view=Half-width", "cohort", "model", "trial"]
@@ -18,20 +30,6 @@ PAGES = ["", "plan", "tradeoffs", "paper", "tuning?view=Half-width", "cohort", "
 
 def cell(page, year, action):
     return page.locator(HEATMAP_CELLS).nth(21 * (year - 1) + action)
-
-
-def click(page, target):
-    (page.get_by_text(target, exact=True).first if isinstance(target, str) else target).click(force=True)
-    settle(page)
-
-
-def go_to(page, title):
-    link = page.get_by_role("link", name=title, exact=True)
-    if not link.is_visible():
-        page.get_by_role("button", name="Research").click()
-        link = page.get_by_role("menuitem", name=title, exact=True)
-    link.click()
-    settle(page)
 
 
 def lines(page):

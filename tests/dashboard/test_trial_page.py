@@ -5,13 +5,14 @@ import pytest
 from playwright.sync_api import expect
 
 from simsets_core.multiobjective import synthetic_trial
+from simsets_core.ui.trial.state import TrialInputs
 from tests.browser import CHARTS, choose, download, main_text, settle, visit
 from tests.dashboard.reading import charts_of, text_of
 
 
 @pytest.mark.parametrize("rule", ["pareto", "strong", "convex"])
 def test_it_opens_on_the_synthetic_trial(open_page, rule):
-    page = open_page("trial", **{"trial budget": 100, "trial rule example": rule})
+    page = open_page("trial", TrialInputs(budget=100, answered_for="example", form={"rule": rule}))
     assert all(words in text_of(page) for words in ("1,460 patients", "made up", "over 100, sampled"))
     clouds, _, *planes = charts_of(page)
     assert clouds.Action.nunique() == len(planes) == 5

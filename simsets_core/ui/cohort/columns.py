@@ -12,9 +12,13 @@ from simsets_core.hypertension.cohort.fields import FIELDS
 from simsets_core.hypertension.evidence import EVIDENCE
 from simsets_core.hypertension.patient import UNITS
 from simsets_core.tables import Table
+from simsets_core.ui.cohort.state import CohortInputs
+from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.drawing import show_table
-from simsets_core.ui.shell.layout import plain
-from simsets_core.ui.shell.session import remembered
+from simsets_core.ui.shell.escaping import plain
+from simsets_core.ui.shell.results import remembered
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import Bound, bind
 
 NO_COLUMN = "(no column)"
 UNKNOWN = "not known"
@@ -23,9 +27,10 @@ _MOST_CODES = 24
 
 def checked_cohort(table: Table, source: str, evidence: str) -> tuple[Cohort | None, str]:
     """The cohort, or None while a question is open; and a key that changes whenever the cohort does."""
-    if st.session_state.get("cohort choices", (None,))[0] != source:
-        st.session_state["cohort choices"] = (source, Choices())
-    choices = st.session_state["cohort choices"][1]
+    inputs = part(CohortInputs)
+    if inputs.answered_for != source:
+        inputs.answered_for, inputs.choices = source, Choices()
+    choices = inputs.choices
     key, unused = repr((source, evidence, choices)), EVIDENCE[evidence].unused
     readings = remembered("cohort readings", key, lambda: interpret(table, choices, unused))
     questions = [reading for reading in readings.values() if reading.question]
@@ -52,40 +57,38 @@ def _show_readings(readings: dict[str, Reading | None], table: Table, key: str) 
         if reading
     ]
     show_table([("Field", "Column", "Read as"), *rows])
-    name = st.selectbox(
-        "Field to correct", readings, None, lambda name: FIELDS[name].label, key="cohort field", width=320
+    inputs = part(CohortInputs)
+    name = widgets.select(
+        "Field to correct",
+        bind(inputs, "correcting"),
+        readings,
+        lambda name: FIELDS[name].label,
+        placeholder="",
+        width=320,
     )
     if name:
         _controls(readings[name] or Reading(name, []), table, f"correct {key}")
-    st.button("Undo my corrections", on_click=st.session_state.pop, args=("cohort choices",), type="tertiary")
+    st.button("Undo my corrections", on_click=setattr, args=(inputs, "choices", Choices()), type="tertiary")
 
 
 def _controls(reading: Reading, table: Table, key: str) -> None:
-    """Widgets get a new key with each choice made, so they always show the reading as it stands."""
     name, key = reading.field, f"{key} {reading.field}"
     options = [*dict.fromkeys(table.headings), *([] if FIELDS[name].if_absent is None else [NO_COLUMN])]
     current = reading.columns[0].heading if reading.columns else NO_COLUMN
     settled = current in options and not (reading.question and reading.needs == "columns")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox(
+        widgets.select(
             f"Column for “{FIELDS[name].label}”",
+            Bound(current if settled else None, lambda heading: _choose_column(name, heading), key),
             options,
-            options.index(current) if settled else None,
-            key=key,
-            on_change=_choose_column,
-            args=(name, key),
+            placeholder="",
             width=320,
         )
         if reading.units:
-            chosen = None if reading.question else list(UNITS).index(reading.units)
-            st.radio(
-                "Units",
-                UNITS,
-                chosen,
-                horizontal=True,
-                key=f"{key} units",
-                on_change=lambda: _change(units=st.session_state[f"{key} units"]),
+            units = Bound(
+                None if reading.question else reading.units, lambda units: _change(units=units), key
             )
+            widgets.radio("Units", units, list(UNITS), required=False, horizontal=True)
     if reading.codes:
         _code_controls(reading, key)
 
@@ -106,19 +109,15 @@ def _code_controls(reading: Reading, key: str) -> None:
 
 
 def _choices() -> Choices:
-    choices: Choices = st.session_state["cohort choices"][1]
-    return choices
+    return part(CohortInputs).choices
 
 
 def _change(**changes: Any) -> None:
-    st.session_state["cohort choices"] = (
-        st.session_state["cohort choices"][0],
-        replace(_choices(), **changes),
-    )
+    part(CohortInputs).choices = replace(_choices(), **changes)
 
 
-def _choose_column(name: str, key: str) -> None:
-    heading, choices = st.session_state[key], _choices()
+def _choose_column(name: str, heading: str) -> None:
+    choices = _choices()
     # BP is read from one column or from two, so choosing one way drops the other.
     other_way = {"bp": ("sbp", "dbp"), "sbp": ("bp",), "dbp": ("bp",)}.get(name, ())
     _change(

@@ -13,11 +13,15 @@ from simsets_core.hypertension.regimens import Regimen
 from simsets_core.hypertension.settings import Settings
 from simsets_core.tables import FORMATS, Table
 from simsets_core.tables.writing import EXCEL_ROWS
-from simsets_core.ui.patient.form import set_patient
+from simsets_core.ui.cohort.state import CohortInputs
+from simsets_core.ui.patient.assumptions import Assumed
+from simsets_core.ui.patient.state import open_patient
+from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.drawing import draw, show_table
 from simsets_core.ui.shell.files import download_table, upload
-from simsets_core.ui.shell.progress import progress_bar
-from simsets_core.ui.shell.session import remembered
+from simsets_core.ui.shell.results import long_run, remembered
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import bind, pressed
 
 SAMPLE = "sample"
 GROUPINGS = {"stage": "BP stage", "age": "Age", "sex": "Sex", "risk": "Ten-year risk"}
@@ -31,7 +35,7 @@ def chosen_table() -> tuple[Table, str]:
         with st.container(width=520):
             file = upload(
                 "Your patients, one to a row",
-                "cohort file",
+                bind(part(CohortInputs), "file"),
                 help="It needs age, sex, BP, total cholesterol and HDL. The file stays on this computer.",
             )
         download_table("Template", cohort_template, "cohort-template", "xlsx")
@@ -41,7 +45,7 @@ def chosen_table() -> tuple[Table, str]:
     table = remembered("cohort table", file.id, lambda: cohort_table(file.content, file.name))
     if len(table.sheets) < 2:
         return table, file.id
-    sheet = st.selectbox("Sheet", table.sheets, key=f"sheet {file.id}", width=320, persist_state="session")
+    sheet = widgets.select("Sheet", bind(part(CohortInputs), "sheet"), table.sheets, width=320)
     key = f"{file.id} {sheet}"
     if sheet != table.sheets[0]:
         table = remembered("cohort sheet", key, lambda: cohort_table(file.content, file.name, sheet))
@@ -50,32 +54,26 @@ def chosen_table() -> tuple[Table, str]:
 
 def cohort_sets(cohort: Cohort, key: str, settings: Settings) -> CohortSets | None:
     """None while a large cohort waits for its click."""
-    job = (key, settings)
-    if len(cohort) > RUNS_UNASKED and st.session_state.get("cohort job") != job:
-        label = f"Find the sets of {len(cohort):,} patients"
-        st.button(label, type="primary", on_click=st.session_state.update, args=({"cohort job": job},))
+    job, inputs = (key, settings), part(CohortInputs)
+    task = f"the sets of {len(cohort):,} patients"
+    if len(cohort) > RUNS_UNASKED and inputs.started != job:
+        if pressed(f"Find {task}", "find the sets", type="primary"):
+            inputs.started = job
+            st.rerun()
         return None
-
-    def run() -> CohortSets:
-        # The spinner also covers the wait for the workers to start, before there is any progress.
-        with st.spinner(f"Finding the sets of {len(cohort):,} patients"), progress_bar("Working") as report:
-            return run_cohort(cohort, settings, progress=lambda done, total: report(done / total))
-
-    return remembered("cohort sets", job, run)
+    return long_run(
+        f"Finding {task}",
+        job,
+        lambda report: run_cohort(cohort, settings, progress=lambda done, total: report(done / total)),
+        slot="cohort sets",
+    )
 
 
 def show_years(result: CohortSets) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("Group by", width="content")
-        by = st.segmented_control(
-            "Group by",
-            GROUPINGS,
-            default="stage",
-            required=True,
-            format_func=GROUPINGS.__getitem__,
-            key="cohort groups",
-            label_visibility="collapsed",
-            persist_state="session",
+        by = widgets.segments(
+            "Group by", bind(part(CohortInputs), "group_by"), GROUPINGS, label_visibility="collapsed"
         )
     table = pd.concat([result.by_year(), result.by_year(by)], ignore_index=True)
     charts = {
@@ -126,7 +124,8 @@ def show_patients(result: CohortSets) -> None:
     )
     for index, _ in event.selection.cells:
         if patient := result.cohort.patients[result.ran[index]]:
-            set_patient(patient, result.cohort.readings["total_cholesterol"].units or "mg/dL")
+            units = result.cohort.readings["total_cholesterol"].units or "mg/dL"
+            open_patient(patient, units, part(Assumed).dislike_days)
             st.switch_page("pages/sets.py")
 
 

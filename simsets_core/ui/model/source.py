@@ -1,12 +1,13 @@
 """The user's own model in the sidebar, for the Your model and Tuning pages."""
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 import streamlit as st
 
-from simsets_core.checks import MAX_HORIZON, Ints
+from simsets_core.checks import MAX_HORIZON, Ints, Progress
 from simsets_core.hypertension.wording import SET_TITLES
 from simsets_core.mdp.exact import solve
 from simsets_core.mdp.examples import shop_stock, ticket_pricing
@@ -23,12 +24,15 @@ from simsets_core.tables.models import (
     read_model,
     read_policy,
 )
-from simsets_core.ui.shell import link
-from simsets_core.ui.shell.controls import simulation_controls
-from simsets_core.ui.shell.files import download_table, upload
-from simsets_core.ui.shell.layout import MissingInput, plain
-from simsets_core.ui.shell.progress import progress_bar
-from simsets_core.ui.shell.session import remembered
+from simsets_core.ui.shell import link, widgets
+from simsets_core.ui.shell.controls import budget_control, control_bar, kind_control, simulation_controls
+from simsets_core.ui.shell.errors import MissingInput, whole_form
+from simsets_core.ui.shell.escaping import plain
+from simsets_core.ui.shell.files import Upload, download_table, upload
+from simsets_core.ui.shell.link import linked
+from simsets_core.ui.shell.results import long_run, remembered
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import bind
 
 _EXAMPLES = {"Ticket pricing": ticket_pricing, "Shop stock": shop_stock}
 # Up to this many outcomes over all epochs, the batches that only the curve needs cost little.
@@ -36,6 +40,17 @@ _SMALL_MODEL = 20_000
 _MOST_NAMED = 6
 _OWN = "My own file"
 _SOURCES = (*_EXAMPLES, _OWN)
+
+
+@dataclass
+class ModelInputs:
+    source: str = linked("model", _SOURCES[0], link.one_of(_SOURCES))
+    file: Upload | None = None
+    policy_file: Upload | None = None
+    horizon: int | None = linked("horizon", None, link.whole_number(1, MAX_HORIZON))
+    discount: float | None = linked("gamma", None, link.number(0, 1))
+    budget: float = linked("loss", 1.0, link.number())
+    state: str | None = None
 
 
 class OwnModel(NamedTuple):
@@ -50,47 +65,49 @@ class OwnModel(NamedTuple):
 
 def model_sidebar() -> tuple[OwnModel, dict[str, Any]]:
     """The model, and α, B, K and the seed as `sets_of_kind` names them."""
-    with st.sidebar:
-        source = st.selectbox(
-            "Model",
-            _SOURCES,
-            help="An example, or a file of your own.",
-            **link.in_link("model", _SOURCES[0], link.one_of(_SOURCES)),
+    inputs = part(ModelInputs)
+    with st.sidebar, whole_form():
+        source = widgets.select(
+            "Model", bind(inputs, "source"), _SOURCES, help="An example, or a file of your own."
         )
         file = policy_file = None
         if source == _OWN:
             file = upload(
                 "Transitions",
-                "model file",
+                bind(inputs, "file"),
                 MODEL_SUFFIXES,
                 "A table with the columns state, action, next state, probability, reward and optionally epoch; or an "
                 ".npz file. No code is ever run.",
             )
             policy_file = upload(
                 "Policy (optional)",
-                "policy file",
+                bind(inputs, "policy_file"),
                 MODEL_SUFFIXES,
                 "A table of state and action. Without it, the optimal policy.",
             )
         left, right = st.columns(2)
-        horizon = left.number_input(
-            "Horizon",
-            value=None,
-            step=1,
-            placeholder="its own",
-            help="The number of decisions, or epochs.",
-            **link.in_link("horizon", None, link.whole_number(1, MAX_HORIZON)),
-        )
-        discount = right.number_input(
-            "Discount",
-            value=None,
-            step=0.01,
-            format="%g",
-            placeholder="its own",
-            help="From 0 to 1. It is 1 unless the file says otherwise.",
-            **link.in_link("gamma", None, link.number(0, 1)),
-        )
-    controls = simulation_controls()
+        with left:
+            horizon = widgets.number(
+                "Horizon",
+                bind(inputs, "horizon"),
+                1,
+                MAX_HORIZON,
+                whole=True,
+                optional=True,
+                placeholder="its own",
+                help="The number of decisions, or epochs.",
+            )
+        with right:
+            discount = widgets.number(
+                "Discount",
+                bind(inputs, "discount"),
+                0,
+                1,
+                optional=True,
+                placeholder="its own",
+                help="From 0 to 1. It is 1 unless the file says otherwise.",
+            )
+        controls = simulation_controls()
     controls["batch_size"] = controls["batch_size"] or DEFAULT_BATCH_SIZE
     if source == _OWN and file is None:
         with st.container(horizontal=True):
@@ -120,30 +137,33 @@ def state_picker(mdp: FiniteMDP) -> int:
     """Opens on the first state that has a choice."""
     has_choice = (mdp.allowed.sum(axis=-1) > 1).any(axis=0)
     labels = list(map(str, mdp.state_labels))
-    label = st.selectbox(
-        "State",
-        labels,
-        int(has_choice.argmax()),
-        key=f"state {hash(tuple(labels))}",
-        persist_state="session",
-        width=260,
-    )
-    return labels.index(label)
+    bound = bind(part(ModelInputs), "state")
+    if bound.value not in labels:
+        bound = bound._replace(value=labels[int(has_choice.argmax())])
+    return labels.index(widgets.select("State", bound, labels, width=260))
+
+
+def model_kind_controls() -> dict[str, Any]:
+    """The kind of set and the budget, named as in `sets_of_kind`."""
+    with control_bar():
+        kind, budget = kind_control(), 1.0
+        if kind == BUDGET:
+            budget = budget_control(bind(part(ModelInputs), "budget"), "units of reward")
+    return {"kind": kind, "budget": budget}
 
 
 def model_sets(own: OwnModel, settings: dict[str, Any]) -> tuple[ActionSets, Run | None]:
     """A change of α or of the state runs no new simulation."""
     mdp, alpha = own.mdp, settings["alpha"]
 
-    def compute() -> tuple[float, ActionSets, Run | None]:
+    def compute(progress: Progress) -> tuple[float, ActionSets, Run | None]:
         small = mdp.outcomes.row.size * (mdp.horizon if mdp.stationary else 1) <= _SMALL_MODEL
-        with progress_bar("Simulating") as progress:
-            return alpha, *sets_of_kind(
-                mdp, own.policy, **settings, curve_batches=REFERENCE_BATCHES * small, progress=progress
-            )
+        return alpha, *sets_of_kind(
+            mdp, own.policy, **settings, curve_batches=REFERENCE_BATCHES * small, progress=progress
+        )
 
     key = (own.key, *(value for name, value in settings.items() if name != "alpha"))
-    first_alpha, sets, run = remembered("model run", key, compute)
+    first_alpha, sets, run = long_run("Simulating", key, compute)
     if run and alpha != first_alpha:
         sets = remembered("model sets", (key, alpha), lambda: sbmcc(run, alpha))
     return sets, run

@@ -1,41 +1,52 @@
 """Opening a saved case."""
 
+from dataclasses import dataclass
+
 import streamlit as st
 
 from simsets_core.checks import InputError
 from simsets_core.hypertension.plans import plan_of
-from simsets_core.ui.patient.form import set_patient
-from simsets_core.ui.patient.plan import set_plan
+from simsets_core.hypertension.regimens import NAMES
+from simsets_core.ui.patient.assumptions import set_assumptions
+from simsets_core.ui.patient.state import open_patient
 from simsets_core.ui.shell.controls import check_offered, set_controls
-from simsets_core.ui.shell.layout import show_refusal
+from simsets_core.ui.shell.errors import show_refusal
+from simsets_core.ui.shell.files import Upload, upload
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import Bound
+
+
+@dataclass
+class Opening:
+    refusal: InputError | None = None
 
 
 def open_case_control() -> None:
-    refusal = st.session_state.pop("case refusal", None)
     with st.sidebar.expander("Open a saved case", key="case panel", on_change="rerun") as panel:
         if panel.open:
-            st.file_uploader(
-                "Case file",
-                type="json",
-                key="case file",
-                on_change=_open_case,
-                help="Save a case at the foot of the Plan page.",
+            # The file is not kept: once the form is edited, its name would stand beside another patient.
+            upload(
+                "Case file", Bound(None, _open_case), ["json"], "Save a case at the foot of the Plan page."
             )
-    if refusal:
-        show_refusal(InputError(f"{refusal} The current case is unchanged."))
+    opening = part(Opening)
+    if opening.refusal:
+        show_refusal(opening.refusal)
+        opening.refusal = None
 
 
-def _open_case() -> None:
+def _open_case(file: Upload | None) -> None:
     from simsets_core.hypertension.case import read_case  # pydantic would slow the first page
 
-    if (file := st.session_state["case file"]) is None:
+    if file is None:
         return
     try:
-        case = read_case(file.getvalue())
+        case = read_case(file.content)
         check_offered(case.settings)
-    except ValueError as error:
-        st.session_state["case refusal"] = error
+    except InputError as error:
+        part(Opening).refusal = InputError(f"{file.name}: {error} The current case is unchanged.")
         return
-    set_patient(case.patient, case.units)
+    visit = open_patient(case.patient, case.units)
     set_controls(**vars(case.settings))
-    set_plan(plan_of(case.plan) if case.plan else None)
+    set_assumptions(case.settings.assumptions)
+    if case.plan:
+        visit.set_plan(tuple(NAMES[action] for action in plan_of(case.plan)))

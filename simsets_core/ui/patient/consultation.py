@@ -11,12 +11,13 @@ from simsets_core.hypertension.model import Model, build_model
 from simsets_core.hypertension.patient import Patient
 from simsets_core.hypertension.settings import Settings
 from simsets_core.sets.comparisons import REFERENCE_BATCHES
-from simsets_core.ui.patient.assumptions import show_changes
+from simsets_core.ui.patient.assumptions import checked_settings, setting_controls, show_changes
 from simsets_core.ui.patient.cases import open_case_control
 from simsets_core.ui.patient.form import checked_patient, patient_controls
-from simsets_core.ui.shell.controls import sidebar_settings
+from simsets_core.ui.patient.state import visit
+from simsets_core.ui.shell.errors import whole_form
 from simsets_core.ui.shell.html import show_html, tag
-from simsets_core.ui.shell.session import remembered
+from simsets_core.ui.shell.results import remembered
 
 
 class Consultation(NamedTuple):
@@ -31,14 +32,22 @@ class Consultation(NamedTuple):
 
 def consultation_sidebar(simulated: bool = True) -> Consultation:
     """The whole sidebar is drawn before anything is refused, so that it can be mended."""
-    fields = patient_controls()
-    try:
-        settings = sidebar_settings(simulated)
-    finally:
+    with whole_form():
+        fields = patient_controls()
+        settings = setting_controls(simulated)
         open_case_control()
-    if urgent := wording.urgent_care(fields["sbp"], fields["dbp"]):
-        st.error(f"**{urgent}**")
-    return Consultation(checked_patient(fields), settings, fields["units"])
+        if urgent := wording.urgent_care(fields["sbp"], fields["dbp"]):
+            st.error(f"**{urgent}**")
+        _offer_set_aside()
+    return Consultation(checked_patient(fields), checked_settings(settings), fields["units"])
+
+
+def _offer_set_aside() -> None:
+    current = visit()
+    if current.set_aside:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("The patient has changed, so the plan and preference are cleared.", width="content")
+            st.button("Same patient: keep them", on_click=current.same_patient, type="tertiary")
 
 
 def patient_sets(patient: Patient, settings: Settings, slot: str = "sets") -> PatientSets:

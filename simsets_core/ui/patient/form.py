@@ -5,16 +5,18 @@ from typing import Any
 import streamlit as st
 
 from simsets_core.hypertension import wording
-from simsets_core.hypertension.patient import CHOLESTEROLS, FLAGS, LABELS, UNITS, Patient
+from simsets_core.hypertension.evidence import EVIDENCE
+from simsets_core.hypertension.patient import FLAGS, LABELS, UNITS, Patient
 from simsets_core.hypertension.profiles import PROFILES
-from simsets_core.hypertension.regimens import REGIMENS, Regimen
-from simsets_core.ui.shell import link
-from simsets_core.ui.shell.controls import chosen_evidence
-from simsets_core.ui.shell.layout import MissingInput
+from simsets_core.hypertension.regimens import REGIMENS
+from simsets_core.ui.patient.state import OWN, Visit, choose_example, edit_example, new_patient, visit
+from simsets_core.ui.shell import widgets
+from simsets_core.ui.shell.controls import Controls
+from simsets_core.ui.shell.errors import MissingInput
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import Bound, bind
 
-OWN = "own"
 _TITLES = {name: profile.title for name, profile in PROFILES.items()} | {OWN: "My own patient"}
-_KEPT: dict[str, Any] = {"persist_state": "session"}
 _HELP = {
     "age": "Whole years: 30 to 79, or 40 to 79 with the 2017 evidence.",
     "sex": "As the risk equations and life tables use it.",
@@ -33,75 +35,66 @@ _HELP = {
 
 
 def patient_controls() -> dict[str, Any]:
-    """Draw the patient's controls, and return the arguments of `checked_patient`."""
+    """Draw the patient's controls, and return the argument of `checked_patient`."""
+    current, evidence = visit(), EVIDENCE[part(Controls).evidence]
     with st.sidebar:
-        name = st.selectbox(
+        widgets.select(
             "Patient",
+            Bound(current.example, choose_example),
             _TITLES,
-            format_func=_TITLES.__getitem__,
             help="An example, or your own patient. What you enter stays on this computer, and out of the link.",
-            **link.in_link("patient", next(iter(_TITLES)), link.one_of(_TITLES)),
         )
-        evidence = chosen_evidence()
-        if name == OWN:
-            return _form(evidence.unused)
-        example = PROFILES[name].patient
+        if current.example == OWN:
+            st.button("New patient", on_click=new_patient, type="tertiary")
+            return _form(current, evidence.unused)
+        example = PROFILES[current.example].patient
         st.caption(wording.risk_factors(example, evidence))
-        st.button("Edit as my own patient", on_click=set_patient, args=(example,), type="tertiary", icon="✏️")
+        with st.container(horizontal=True):
+            st.button("Edit as my own patient", on_click=edit_example, type="tertiary")
+            st.button("New patient", on_click=new_patient, type="tertiary")
         return {"units": "mg/dL", **vars(example)}
 
 
-def _form(unused: tuple[str, ...]) -> dict[str, Any]:
-    state = st.session_state
-    state.setdefault("own egfr", 90.0)
+def _form(current: Visit, unused: tuple[str, ...]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
 
-    def number(place: Any, field: str, label: str | None = None, step: float = 1.0) -> None:
-        # No min or max: Streamlit would keep the last valid value, and with it the last patient's charts.
-        fields[field] = place.number_input(
-            label or LABELS[field],
-            value=None,
-            step=step,
-            format="%g",
-            key=f"own {field}",
-            help=_HELP[field],
-            **_KEPT,
-        )
+    def bound(name: str, default: object = None) -> Bound:
+        return bind(current.form, name, default, then=current.edited)
+
+    def number(place: Any, name: str, label: str | None = None, default: float | None = None) -> None:
+        with place:
+            fields[name] = widgets.number(
+                label or LABELS[name],
+                bound(name, default),
+                optional=True,
+                called=LABELS[name],
+                help=_HELP[name],
+            )
 
     left, right = st.columns([2, 3], gap="xsmall")
     number(left, "age")
-    fields["sex"] = right.selectbox(
-        "Sex", ("female", "male"), None, placeholder="", key="own sex", help=_HELP["sex"], **_KEPT
-    )
+    with right:
+        fields["sex"] = widgets.select(
+            "Sex", bound("sex"), ("female", "male"), placeholder="", help=_HELP["sex"]
+        )
     left, right = st.columns(2)
     number(left, "sbp", "Systolic")
     number(right, "dbp", "Diastolic")
-    fields["regimen"] = st.selectbox(
-        LABELS["regimen"],
-        REGIMENS,
-        format_func=lambda regimen: regimen.name,
-        key="own regimen",
-        help=_HELP["regimen"],
-        **_KEPT,
+    fields["regimen"] = widgets.select(
+        LABELS["regimen"], bound("regimen"), REGIMENS, lambda regimen: regimen.name, help=_HELP["regimen"]
     )
-    fields["units"] = st.radio(
-        "Cholesterol units",
-        UNITS,
-        horizontal=True,
-        key="own units",
-        help="As on the laboratory's report.",
-        **_KEPT,
+    fields["units"] = widgets.radio(
+        "Cholesterol units", bind(current, "units", then=current.edited), list(UNITS), horizontal=True
     )
     left, right = st.columns(2)
-    step = 1.0 if fields["units"] == "mg/dL" else 0.1
-    number(left, "total_cholesterol", "Total", step)
-    number(right, "hdl", "HDL", step)
-    number(st, "egfr")
+    number(left, "total_cholesterol", "Total")
+    number(right, "hdl", "HDL")
+    number(st.container(), "egfr", default=90)
     for flag in FLAGS:
         if flag in unused:
-            fields[flag] = state.get(f"own {flag}", False)
+            fields[flag] = current.form.get(flag, False)
         else:
-            fields[flag] = st.checkbox(LABELS[flag], key=f"own {flag}", help=_HELP[flag], **_KEPT)
+            fields[flag] = widgets.checkbox(LABELS[flag], bound(flag, False), help=_HELP[flag])
     return fields
 
 
@@ -109,12 +102,3 @@ def checked_patient(fields: dict[str, Any]) -> Patient:
     if missing := [LABELS[field] for field, value in fields.items() if value is None]:
         raise MissingInput(f"Still to fill in, in the sidebar: {', '.join(missing)}.")
     return Patient.in_units(**fields)
-
-
-def set_patient(patient: Patient, units: str = "mg/dL") -> None:
-    """Make `patient` the sidebar's own patient. Call it from a callback, before the sidebar is drawn."""
-    values = vars(patient) | {
-        field: round(getattr(patient, field) / UNITS[units], 10) for field in CHOLESTEROLS
-    }
-    values |= {"age": float(patient.age), "regimen": Regimen(*patient.regimen), "units": units}
-    st.session_state.update({f"own {field}": value for field, value in values.items()}, patient=OWN)

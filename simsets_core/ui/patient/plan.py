@@ -8,51 +8,38 @@ from simsets_core.charts.sets import CLICKED
 from simsets_core.hypertension.analysis import PatientSets
 from simsets_core.hypertension.assumptions import YEARS
 from simsets_core.hypertension.plans import GUIDELINE, NO_TREATMENT, Plan, fewest_drugs, no_treatment, optimum
-from simsets_core.hypertension.regimens import ACTION_OF, NAMES, Regimen
+from simsets_core.hypertension.regimens import NAMES, Regimen
+from simsets_core.ui.patient.state import CUSTOM, visit
 from simsets_core.ui.sets.figure import PATIENT_TERMS, show_heatmap
+from simsets_core.ui.shell import widgets
+from simsets_core.ui.shell.widgets import Bound, bind
 
-ONE_REGIMEN, FEWEST, OPTIMUM, CUSTOM = (
-    "One regimen throughout",
-    "Fewest drugs in the sets",
-    "Optimum",
-    "My own",
-)
+ONE_REGIMEN, FEWEST, OPTIMUM = "One regimen throughout", "Fewest drugs in the sets", "Optimum"
 _STARTS = (GUIDELINE, NO_TREATMENT, ONE_REGIMEN, FEWEST, OPTIMUM)
 
 
-def set_plan(plan: Plan | None) -> None:
-    """Make `plan` the user's own, or go back to the guideline. Call it before the plan's controls are drawn."""
-    st.session_state["plan start"] = GUIDELINE if plan is None else CUSTOM
-    st.session_state["own plan"] = None if plan is None else np.array(plan)
+def set_plan(plan: Plan) -> None:
+    visit().set_plan(tuple(NAMES[action] for action in plan))
 
 
 def plan_controls(result: PatientSets) -> Plan:
-    """A starting point follows the patient and the settings; a plan of one's own stays as it is."""
-    own = st.session_state.get("own plan")
+    """A starting point follows the settings; a plan of one's own stays as it is."""
+    choice = visit().plan
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        start = st.segmented_control(
+        start = widgets.segments(
             "Start from",
-            [*_STARTS, CUSTOM] if own is not None else _STARTS,
-            default=GUIDELINE,
-            required=True,
-            key="plan start",
-            persist_state="session",
+            bind(choice, "start"),
+            [*_STARTS, CUSTOM] if choice.own else _STARTS,
             help="The optimum has the most healthy days among allowed regimens in this model, which favours treatment.",
         )
         if start == ONE_REGIMEN:
-            order, taking = result.model.evidence.by_strength, result.model.patient.regimen
-            action = st.selectbox(
-                "Regimen",
-                order,
-                order.index(ACTION_OF[Regimen(*taking if any(taking) else (1, 0))]),
-                NAMES.__getitem__,
-                key="one regimen",
-                persist_state="session",
-                width=260,
-            )
-            return np.full(YEARS, action)
-    if start == CUSTOM and own is not None:
-        return np.array(own)
+            taking = result.model.patient.regimen
+            bound = bind(choice, "one_regimen")
+            bound = bound._replace(value=bound.value or Regimen(*taking if any(taking) else (1, 0)).name)
+            names = [NAMES[action] for action in result.model.evidence.by_strength]
+            return np.full(YEARS, NAMES.index(widgets.select("Regimen", bound, names, width=260)))
+    if start == CUSTOM and choice.own:
+        return np.array([NAMES.index(name) for name in choice.own])
     if start == OPTIMUM:
         return optimum(result.model)
     if start == FEWEST:
@@ -62,19 +49,17 @@ def plan_controls(result: PatientSets) -> Plan:
 
 def year_controls(result: PatientSets, plan: Plan) -> None:
     """The keyboard's way to change a year; a click in the heatmap is the other."""
-    state = st.session_state
+    choice = visit().plan
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        year = st.selectbox("Change year", range(1, YEARS + 1), key="plan year", width=100)
-        state["plan regimen"] = int(plan[year - 1])
-        st.selectbox(
+        year = widgets.select("Change year", bind(choice, "year"), range(1, YEARS + 1), width=100)
+        widgets.select(
             "To",
+            Bound(int(plan[year - 1]), lambda action: _change(plan, year, action)),
             result.model.evidence.by_strength,
-            format_func=NAMES.__getitem__,
-            key="plan regimen",
-            on_change=lambda: _change(plan, year, state["plan regimen"]),
+            NAMES.__getitem__,
             width=250,
         )
-        st.checkbox("And all later years", key="plan onwards", persist_state="session")
+        widgets.checkbox("And all later years", bind(choice, "onwards"))
 
 
 def show_plan(result: PatientSets, plan: Plan) -> None:
@@ -96,5 +81,5 @@ def show_plan(result: PatientSets, plan: Plan) -> None:
 
 def _change(plan: Plan, year: int, action: int) -> None:
     changed = plan.copy()
-    changed[year - 1 : None if st.session_state.get("plan onwards") else year] = action
+    changed[year - 1 : None if visit().plan.onwards else year] = action
     set_plan(changed)

@@ -1,5 +1,7 @@
 """The heatmap of how often each cell survives a change of assumption."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +13,12 @@ from simsets_core.hypertension.robustness import SCENARIOS, robustness
 from simsets_core.sets.result import CONTROL, NOT_ALLOWED
 from simsets_core.ui.shell.drawing import draw
 from simsets_core.ui.shell.html import show_html, tag
-from simsets_core.ui.shell.session import remembered
+from simsets_core.ui.shell.results import remembered
+
+
+@dataclass
+class SetsView:
+    robust: bool = False
 
 
 def show_robustness(result: PatientSets, introduction: str) -> None:

@@ -6,6 +6,7 @@ from simsets_core.charts.summary import printable_summary
 from simsets_core.hypertension.note import record_note
 from simsets_core.hypertension.plans import PlanReview
 from simsets_core.hypertension.regimens import REGIMENS
+from simsets_core.ui.shell.files import download
 
 
 def show_takeaway(review: PlanReview, units: str) -> None:
@@ -19,15 +20,9 @@ def show_takeaway(review: PlanReview, units: str) -> None:
 
     st.subheader("Take it away", anchor=False)
     with st.container(horizontal=True):
-        st.download_button(
-            "Printable summary",
-            lambda: printable_summary(review, units),
-            "simsets-summary.html",
-            "text/html",
-            on_click="ignore",
+        download(
+            "Printable summary", lambda: printable_summary(review, units), "simsets-summary.html", "text/html"
         )
-        st.download_button(
-            "Save the case", case_file, "simsets-case.json", "application/json", on_click="ignore"
-        )
+        download("Save the case", case_file, "simsets-case.json", "application/json")
     st.caption("A note for the record. Copy it with the button in its corner.")
     st.code(record_note(review, units), language=None, wrap_lines=True)

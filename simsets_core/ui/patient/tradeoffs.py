@@ -1,6 +1,7 @@
 """The parts of the Trade-offs page."""
 
 from collections.abc import Hashable
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -17,15 +18,28 @@ from simsets_core.charts.tradeoffs import (
 from simsets_core.hypertension.model import HEALTHY, Model
 from simsets_core.hypertension.tradeoffs import BURDEN_UNITS, DAILY_UNITS, DEFAULT_MEASURE, Front, plan_front
 from simsets_core.sets.result import CONTROL
+from simsets_core.ui.patient.state import visit
 from simsets_core.ui.sets.figure import PATIENT_TERMS, show_heatmap
+from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.drawing import draw, show_key
+from simsets_core.ui.shell.errors import whole_form
 from simsets_core.ui.shell.files import download_table
-from simsets_core.ui.shell.session import remembered
+from simsets_core.ui.shell.results import remembered
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import bind
 
-_NOT_ASKED = -1
-_DISLIKES = (_NOT_ASKED, 0, 1, 2, 4, 7, 10, 14, 21, 30, 45, 60, 90, 120, 180, 365, 730)
+_DISLIKES = (0, 1, 2, 4, 7, 10, 14, 21, 30, 45, 60, 90, 120, 180, 365, 730)
 _MEASURES = {"drugs": "Number of drugs", "dose": "Total dose"}
 _RULES = {"some": "With some later plan", "every": "With every later plan"}
+
+
+@dataclass
+class TradeoffView:
+    measure: str = DEFAULT_MEASURE
+    every_plan: bool = False
+    rule: str = "some"
+    matters_days: float = 0.0
+    matters_burden: float = 0.0
 
 
 def _key(front: Front) -> Hashable:
@@ -35,41 +49,30 @@ def _key(front: Front) -> Hashable:
 
 def front_controls(model: Model) -> Front:
     with st.container(horizontal=True, vertical_alignment="center"):
-        measure = st.segmented_control(
-            "Count medication as",
-            _MEASURES,
-            default=DEFAULT_MEASURE,
-            required=True,
-            format_func=_MEASURES.__getitem__,
-            key="measure",
-            label_visibility="collapsed",
-            persist_state="session",
+        view = part(TradeoffView)
+        measure = widgets.segments(
+            "Count medication as", bind(view, "measure"), _MEASURES, label_visibility="collapsed"
         )
-        every_plan = st.toggle(
-            "Include regimens that are not allowed", key="every plan", persist_state="session"
-        )
+        every_plan = widgets.toggle("Include regimens that are not allowed", bind(view, "every_plan"))
     key = (model.patient, model.evidence.name, model.assumptions, measure, every_plan)
     return remembered("front", key, lambda: plan_front(model, measure, allowed_only=not every_plan))
 
 
 def preference_control(front: Front) -> float | None:
     """None until the slider is moved: no plan is put forward for a preference that nobody gave."""
-    words = {_NOT_ASKED: "not asked yet", 0: "nothing", 1: "1 healthy day"}
-    days = st.select_slider(
+    current, words = visit(), {None: "not asked yet", 0: "nothing", 1: "1 healthy day"}
+    days: float | None = widgets.slider(
         f"“To avoid {DAILY_UNITS[front.measure]} a day for ten years, I would give up …”",
-        _DISLIKES,
-        format_func=lambda days: words.get(days, f"{days} healthy days"),
-        key="preference",
-        persist_state="session",
-        on_change=st.session_state.pop,
-        args=("picked point", None),
+        bind(current, "dislike_days", then=lambda: setattr(current.plan, "picked", None)),
+        [None, *sorted({*_DISLIKES, current.dislike_days or 0})],
+        lambda days: words.get(days) or f"{days:g} healthy days",
     )
-    return None if days == _NOT_ASKED else days
+    return days
 
 
 def chosen_point(front: Front, dislike_days: float | None) -> tuple[int, str]:
     """The point to show, and what to call it."""
-    key, point = st.session_state.get("picked point", (None, 0))
+    key, point = visit().plan.picked or (None, 0)
     if key == _key(front):
         return point, "The plan you clicked"
     if dislike_days is not None:
@@ -81,7 +84,7 @@ def show_front(front: Front, chosen: int) -> None:
     def on_click() -> None:
         for picked in st.session_state["front chart"].selection.get(CLICKED) or ():
             if picked["point"] >= 0:
-                st.session_state["picked point"] = (_key(front), int(picked["point"]))
+                visit().plan.picked = (_key(front), int(picked["point"]))
 
     unit = BURDEN_UNITS[front.measure]
     draw(
@@ -97,31 +100,25 @@ def show_front(front: Front, chosen: int) -> None:
 def show_undominated(front: Front) -> None:
     left, right = st.columns([13, 7], gap="medium")
     with right:
-        rule = st.radio(
-            "Undominated",
-            _RULES,
-            format_func=_RULES.__getitem__,
-            key="rule",
-            persist_state="session",
-            help="A regimen is dominated if another gives at least as much healthy life with no more medication. That "
-            "depends on the later years' plan. “Every” is so strict that it often leaves nothing before the last year.",
-        )
-        days = st.number_input(
-            "Smallest difference that matters, in healthy days",
-            value=0.0,
-            step=0.5,
-            format="%g",
-            key="matters days",
-            persist_state="session",
-        )
-        burden = st.number_input(
-            f"… and in {BURDEN_UNITS[front.measure]}",
-            value=0.0,
-            step=0.1,
-            format="%g",
-            key="matters burden",
-            persist_state="session",
-        )
+        view = part(TradeoffView)
+        with whole_form():
+            rule = widgets.radio(
+                "Undominated",
+                bind(view, "rule"),
+                _RULES,
+                help="A regimen is dominated if another gives at least as much healthy life with no more medication. "
+                "That depends on the later years' plan. "
+                "“Every” is so strict that it often leaves nothing before the last year.",
+            )
+            days = widgets.number(
+                "Smallest difference that matters, in healthy days", bind(view, "matters_days"), 0
+            )
+            burden = widgets.number(
+                f"… and in {BURDEN_UNITS[front.measure]}",
+                bind(view, "matters_burden"),
+                0,
+                called="The smallest difference in medication",
+            )
         table = remembered(
             "undominated", (_key(front), days, burden), lambda: front.undominated(days=days, burden=burden)
         )

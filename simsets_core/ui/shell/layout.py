@@ -1,44 +1,31 @@
-"""What surrounds every page, and how a page refuses."""
+"""What surrounds every page."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
 
 import streamlit as st
 
-from simsets_core.checks import InputError
-from simsets_core.hypertension.patient import PatientError
-from simsets_core.ui.shell.link import update_address
+from simsets_core.ui.shell.errors import refusals
+from simsets_core.ui.shell.files import offstage
+from simsets_core.ui.shell.state import enter_page, tab, update_address
 
-_STYLE = f"<style>{(files('simsets_core.ui.shell') / 'style.css').read_text()}</style>"
-_SCRIPT = f"<script>{(files('simsets_core.ui.shell') / 'history.js').read_text()}</script>"
-
-
-class MissingInput(InputError):
-    """Nothing is wrong, but the page has nothing to show yet."""
+_FOLDER = files("simsets_core.ui.shell")
+_STYLE = "".join((_FOLDER / name).read_text("utf-8") for name in ("style.css", "behaviour.css"))
+_SCRIPT = (_FOLDER / "behaviour.js").read_text("utf-8")
 
 
 @contextmanager
 def page_frame(title: str) -> Iterator[None]:
-    """A page refuses by raising ValueError: the message is shown, and nothing after it."""
+    """A page refuses by raising InputError: the message is shown, and nothing after it."""
     st.set_page_config(page_title=f"{title} · SimSets", page_icon="🩺", layout="wide")
-    st.html(_STYLE)
-    try:
-        yield
-    except ValueError as error:
-        show_refusal(error)
+    st.html(f"<style>{_STYLE}</style>")
+    offstage.set(st.container(key="offstage"))
+    offstage.get().html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+    enter_page(title)
+    # Before the page, which may take long or be cut short; and after it, as it may change the state.
     update_address()
-    st.html(_SCRIPT, unsafe_allow_javascript=True)
-
-
-def show_refusal(error: ValueError) -> None:
-    show = st.info if isinstance(error, MissingInput) else st.error
-    show(plain(error.plain if isinstance(error, PatientError) else error))
-
-
-def plain(text: object) -> str:
-    """`text` as Markdown that shows it to the letter. Use it on anything from a user or a file."""
-    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
-    # Bare addresses and :shortcodes: are found after escapes are undone; a word joiner hides them.
-    return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
+    with refusals():
+        yield
+    tab().pressed.clear()
+    update_address()

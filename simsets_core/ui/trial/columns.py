@@ -8,7 +8,12 @@ from simsets_core.checks import InputError
 from simsets_core.multiobjective import trial_wording as wording
 from simsets_core.multiobjective.mapping import TRIAL_RULES, Outcome, Stage, TrialMapping, read_mapping
 from simsets_core.tables import Table
-from simsets_core.ui.shell.layout import MissingInput, plain
+from simsets_core.ui.shell import widgets
+from simsets_core.ui.shell.errors import MissingInput, whole_form
+from simsets_core.ui.shell.escaping import plain
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import bind
+from simsets_core.ui.trial.state import TrialInputs
 
 MOST_STAGES = 2
 
@@ -17,22 +22,25 @@ class _Form:
     """Widgets that offer a table's headings. They start afresh for each file and mapping."""
 
     def __init__(self, table: Table, scope: str) -> None:
-        self.table, self.scope, self.headings = table, scope, list(dict.fromkeys(table.headings))
+        inputs = part(TrialInputs)
+        if inputs.answered_for != scope:
+            inputs.answered_for, inputs.form = scope, {}
+        self.table, self.answers, self.headings = table, inputs.form, list(dict.fromkeys(table.headings))
 
-    def kept(self, name: str) -> dict[str, Any]:
-        return {"key": f"trial {name} {self.scope}", "persist_state": "session"}
-
-    def one(self, label: str, start: str | None, placeholder: str, help: str | None = None) -> str | None:
-        index = self.headings.index(self.table[start].heading) if start else None
-        return st.selectbox(
-            label, self.headings, index, placeholder=placeholder, help=help, **self.kept(label)
+    def one(self, label: str, start: str | None, unset: str, help: str | None = None) -> str | None:
+        bound = bind(self.answers, label, start and self.table[start].heading)
+        heading: str | None = widgets.select(
+            label,
+            bound,
+            [None, *self.headings],
+            lambda heading: f"({unset})" if heading is None else heading,
+            help=help,
         )
+        return heading
 
     def many(self, label: str, start: list[str] | tuple[str, ...], help: str | None = None) -> list[str]:
-        default = list(dict.fromkeys(self.table[name].heading for name in start))
-        return st.multiselect(
-            label, self.headings, default, placeholder="none", help=help, **self.kept(label)
-        )
+        bound = bind(self.answers, label, tuple(dict.fromkeys(self.table[name].heading for name in start)))
+        return list(widgets.several(label, bound, self.headings, placeholder="none", help=help))
 
 
 def mapping_form(table: Table, start: TrialMapping | None, scope: str) -> TrialMapping:
@@ -60,11 +68,10 @@ def mapping_form(table: Table, start: TrialMapping | None, scope: str) -> TrialM
         ]
         earlier_actions = start.earlier_actions if start else True
         if stages[-1]:
-            earlier_actions = st.checkbox(
+            earlier_actions = widgets.checkbox(
                 "The stage 1 action is a term at stage 2",
-                earlier_actions,
+                bind(form.answers, "earlier actions", earlier_actions),
                 help="Clear it only if the stage 2 terms capture all that the first action did.",
-                **form.kept("earlier actions"),
             )
     if len(chosen) < 2 or stages[0] is None:
         raise MissingInput("Under Columns, choose two or more outcomes and the first stage's action.")
@@ -123,23 +130,22 @@ def _stage(form: _Form, at: int, start: Stage | None) -> dict[str, Any] | None:
 def _with_screening(
     form: _Form, mapping: TrialMapping, rule: str, earlier: dict[str, Outcome]
 ) -> TrialMapping:
-    with st.sidebar:
-        rule = st.radio(
+    with st.sidebar, whole_form():
+        rule = widgets.radio(
             "Screening",
+            bind(form.answers, "rule", rule),
             TRIAL_RULES,
-            TRIAL_RULES.index(rule),
             wording.RULE_TITLES.__getitem__,
             help="\n\n".join(
                 f"**{wording.RULE_TITLES[name]}.** {words}" for name, words in wording.RULES_EXPLAINED.items()
             ),
-            **form.kept("rule"),
         )
         outcomes = []
         for outcome in mapping.outcomes:
             threshold = earlier.get(outcome.column, outcome).threshold
-            key = form.kept(f"threshold {outcome.column}")
+            bound = bind(form.answers, f"threshold {outcome.column}", threshold)
             if rule == "strong":
                 label = f"Smallest difference that matters in {plain(outcome.column)}"
-                st.number_input(label, value=float(threshold), step=0.5, format="%g", **key)
-            outcomes.append(outcome.model_dump() | {"threshold": st.session_state.get(key["key"], threshold)})
+                widgets.number(label, bound, 0, called=f"The smallest difference in {outcome.column}")
+            outcomes.append(outcome.model_dump() | {"threshold": bound.value})
     return read_mapping(mapping.model_dump() | {"rule": rule, "outcomes": outcomes})

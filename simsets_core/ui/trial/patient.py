@@ -8,15 +8,18 @@ import streamlit as st
 
 from simsets_core.charts import trial as charts
 from simsets_core.charts.theme import OUTLINE, Look
-from simsets_core.checks import Floats
+from simsets_core.checks import Floats, Progress
 from simsets_core.multiobjective import trial_wording as wording
 from simsets_core.multiobjective.result import ArmResult, TrialResult, TrialSets
 from simsets_core.multiobjective.verdicts import Verdicts
+from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.drawing import draw, show_key, show_table
+from simsets_core.ui.shell.escaping import plain
 from simsets_core.ui.shell.html import labelled, show_html
-from simsets_core.ui.shell.layout import plain
-from simsets_core.ui.shell.progress import progress_bar
-from simsets_core.ui.shell.session import remembered
+from simsets_core.ui.shell.results import long_run
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import bind
+from simsets_core.ui.trial.state import TrialInputs
 
 _SETS = {"some": "With some later policy", "every": "With every later policy"}
 
@@ -44,24 +47,17 @@ class Chosen(NamedTuple):
 def patient_picker(result: TrialResult) -> Chosen:
     titles = list(map(wording.arm_title, result.arms))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        title = st.selectbox(
-            "Decision", titles, key=f"trial arm {hash(tuple(titles))}", persist_state="session", width=230
-        )
+        inputs = part(TrialInputs)
+        title = widgets.select("Decision", bind(inputs, "decision"), titles, width=230)
         arm = result.arms[titles.index(title)]
         ids = [result.trial.ids[patient] for patient in arm.arm.patients]
-        patient = st.selectbox(
-            "Patient", ids, key=f"trial patient {hash(tuple(ids))}", persist_state="session", width=190
-        )
+        patient = widgets.select("Patient", bind(inputs, "patient"), ids, width=190)
         kind = "some"
         if arm.arm.stage + 1 < len(result.stages):
-            kind = st.segmented_control(
+            kind = widgets.segments(
                 "Undominated",
+                bind(inputs, "undominated"),
                 _SETS,
-                default=kind,
-                required=True,
-                format_func=_SETS.__getitem__,
-                key="trial set",
-                persist_state="session",
                 help="What an action achieves depends on the next stage's policy. “Every” is strict, "
                 "and can leave nothing.",
             )
@@ -147,13 +143,12 @@ def show_plane(chosen: Chosen) -> None:
     if len(terms) > 2:
         terms = list(dict.fromkeys(_two_of("Term", terms)))
 
-    def compute() -> tuple[pd.DataFrame, TrialSets]:
+    def compute(progress: Progress) -> tuple[pd.DataFrame, TrialSets]:
         states, cells = charts.plane_states(fitted, terms, chosen.state)
-        with progress_bar("Mapping the sets") as progress:
-            return cells, fitted.sets_at(states, progress)
+        return cells, fitted.sets_at(states, progress)
 
     held = [value for term, value in zip(arm.terms, chosen.state, strict=True) if term not in terms]
-    cells, sets = remembered("trial plane", (fitted, *terms, *held), compute)
+    cells, sets = long_run("Mapping the sets", (fitted, *terms, *held), compute)
     verdicts, marked = chosen.of(sets), chosen.state[[arm.terms.index(term) for term in terms]]
     shown = {charts.IN_WORDS, charts.OUT_WORDS, *charts.verdict_words(verdicts).ravel()}
     key = [(look, words) for words, look in charts.VERDICT_LOOKS.items() if words in shown]
@@ -177,8 +172,8 @@ def show_plane(chosen: Chosen) -> None:
 def _two_of(noun: str, names: list[str]) -> list[str]:
     with st.container(horizontal=True):
         return [
-            st.selectbox(
-                f"{noun} {way}", names, at, key=f"trial {noun} {way} {hash(tuple(names))}", width=200
+            widgets.select(
+                f"{noun} {way}", bind(part(TrialInputs).axes, f"{noun} {way}", names[at]), names, width=200
             )
             for at, way in enumerate(("across", "up"))
         ]

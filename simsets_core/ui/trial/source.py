@@ -11,11 +11,15 @@ from simsets_core.multiobjective.result import TrialResult
 from simsets_core.multiobjective.synthetic import SYNTHETIC_MAPPING, SYNTHETIC_NOTE, synthetic_trial
 from simsets_core.multiobjective.trial import read_trial
 from simsets_core.tables import Table, read_table
+from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.drawing import show_table
-from simsets_core.ui.shell.files import download_table, upload
-from simsets_core.ui.shell.layout import MissingInput, plain
-from simsets_core.ui.shell.progress import progress_bar
-from simsets_core.ui.shell.session import remembered
+from simsets_core.ui.shell.errors import MissingInput
+from simsets_core.ui.shell.escaping import plain
+from simsets_core.ui.shell.files import download, download_table, upload
+from simsets_core.ui.shell.results import long_run, remembered
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import bind
+from simsets_core.ui.trial.state import TrialInputs
 
 _EXAMPLE, _OWN = "Synthetic, shaped like CATIE", "My own file"
 _BUDGETS = (100, 300, 1_000, 3_000, DEFAULT_BUDGET, 30_000, 100_000)
@@ -31,15 +35,18 @@ class TrialInput(NamedTuple):
 
 
 def trial_sidebar() -> TrialInput:
+    inputs = part(TrialInputs)
     with st.sidebar:
-        source = st.selectbox("Trial", [_EXAMPLE, _OWN], key="trial", persist_state="session")
+        source = widgets.select("Trial", bind(inputs, "source"), [_EXAMPLE, _OWN])
         if source == _EXAMPLE:
             table = remembered("trial table", source, lambda: read_table(synthetic_trial()))
             return TrialInput(
                 "example", "A synthetic trial, shaped like CATIE", SYNTHETIC_NOTE, table, SYNTHETIC_MAPPING
             )
-        file = upload("Trial data", "trial file", help="One row a patient. It stays on this machine.")
-        saved = upload("Mapping (optional)", "mapping file", ["json"], "One that was saved from this page.")
+        file = upload("Trial data", bind(inputs, "file"), help="One row a patient. It stays on this machine.")
+        saved = upload(
+            "Mapping (optional)", bind(inputs, "mapping_file"), ["json"], "One that was saved from this page."
+        )
     if file is None:
         with st.container(horizontal=True):
             download_table("Synthetic trial, as an example", synthetic_trial, "synthetic-trial")
@@ -55,7 +62,8 @@ def trial_sidebar() -> TrialInput:
 
     table = remembered("trial table", key, read)
     if len(sheets := table.sheets) > 1:
-        sheet = st.sidebar.selectbox("Sheet", sheets, key=f"trial sheet {key}", persist_state="session")
+        with st.sidebar:
+            sheet = widgets.select("Sheet", bind(inputs, "sheet"), sheets)
         if sheet != sheets[0]:
             key += f" {sheets.index(sheet)}"
             table = remembered("trial sheet", key, lambda: read(sheet))
@@ -66,31 +74,28 @@ def fitted_trial(source: TrialInput, mapping: TrialMapping) -> TrialResult:
     budget = DEFAULT_BUDGET
     with st.sidebar:
         if len(mapping.stages) > 1:
-            budget = st.select_slider(
+            budget = widgets.slider(
                 "Most policies to list for an arm",
+                bind(part(TrialInputs), "budget"),
                 _BUDGETS,
-                DEFAULT_BUDGET,
                 "{:,}".format,
-                key="trial budget",
-                persist_state="session",
                 help="Past this budget the later policies are sampled, and an action may be undetermined.",
             )
         _download_mapping("Save the mapping", mapping)
 
-    def fit() -> TrialResult:
-        with progress_bar("Finding every patient's set") as progress:
-            return fit_trial(read_trial(source.table, mapping), budget=budget, progress=progress)
-
-    return remembered("trial result", (source.key, mapping.to_json(), budget), fit)
+    return long_run(
+        "Finding every patient's set",
+        (source.key, mapping.to_json(), budget),
+        lambda progress: fit_trial(read_trial(source.table, mapping), budget=budget, progress=progress),
+    )
 
 
 def _download_mapping(label: str, mapping: TrialMapping) -> None:
-    st.download_button(
+    download(
         label,
         mapping.to_json,
         "simsets-mapping.json",
         "application/json",
-        on_click="ignore",
         help="For this page, or for `simsets trial FILE --mapping simsets-mapping.json`.",
     )
 

@@ -19,11 +19,15 @@ from simsets_core.sets.simulation import run_bytes
 from simsets_core.sets.sizing import hoeffding_size, value_range
 from simsets_core.sets.tuning import SWEPT_BATCHES, Study
 from simsets_core.ui.sets.figure import Terms, visible_cells
+from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.controls import BATCH_SIZES, BATCHES, set_controls
 from simsets_core.ui.shell.drawing import draw
+from simsets_core.ui.shell.errors import whole_form
 from simsets_core.ui.shell.files import download_table
-from simsets_core.ui.shell.progress import progress_bar
-from simsets_core.ui.shell.session import remembered
+from simsets_core.ui.shell.results import long_run
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.shell.widgets import bind, pressed
+from simsets_core.ui.tuning.state import TuningInputs
 
 _RUNS = (20, 50, 100, 200, 500, 1000)
 _COVERAGE_ALPHAS = (0.01, 0.05, 0.2)
@@ -38,15 +42,14 @@ class Subject(NamedTuple):
 
     def measured(self, task: str, sweep: Callable[[Study], Any], *extra: Hashable, free: str = "") -> Any:
         """The result of `sweep`, which does not depend on the setting `free`."""
-
-        def compute() -> Any:
-            with progress_bar(task) as progress:
-                return sweep(replace(self.study, progress=progress))
-
         settings = [
             getattr(self.study, name) for name in ("alpha", "batches", "batch_size", "seed") if name != free
         ]
-        return remembered(task, (self.key, *settings, *extra), compute)
+        return long_run(
+            task,
+            (self.key, *settings, *extra),
+            lambda progress: sweep(replace(self.study, progress=progress)),
+        )
 
     def in_units(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(
@@ -73,13 +76,9 @@ def _by_batches(subject: Subject) -> pd.DataFrame:
 def show_resolution(subject: Subject) -> None:
     terms = subject.terms
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        wanted = st.number_input(
+        wanted = widgets.number(
             f"The resolution you want, in {terms.unit}",
-            value=1.0,
-            step=0.5,
-            format="%g",
-            key=f"resolution {terms.epoch}",
-            persist_state="session",
+            bind(part(TuningInputs).resolutions, terms.unit, 1.0),
             width=280,
             help=f"The largest half-width in the first {terms.epoch} with a comparison. "
             "Smaller differences cannot be told apart.",
@@ -94,13 +93,11 @@ def show_resolution(subject: Subject) -> None:
             free="batch_size",
         )
         applied = (size.batches, size.batch_size) == (subject.study.batches, subject.study.batch_size)
-        st.button(
-            "In use" if applied else "Apply B and K",
-            type="primary",
-            disabled=applied,
-            on_click=set_controls,
-            kwargs={"batches": size.batches, "batch_size": size.batch_size},
-        )
+        if pressed(
+            "In use" if applied else "Apply B and K", "apply", type="secondary" if applied else "primary"
+        ):
+            set_controls(batches=size.batches, batch_size=size.batch_size)
+            st.rerun()
     st.success(
         f"**B = {size.batches:,} and K = {size.batch_size:,}** give a resolution of "
         f"{size.half_width * terms.scale:.2g} "
@@ -170,20 +167,19 @@ def show_set_sizes(subject: Subject) -> None:
         )
 
 
-def _runs_control(key: str) -> int:
-    return st.select_slider(
+def _runs_control(name: str) -> int:
+    runs: int = widgets.slider(
         "Seeds",
+        bind(part(TuningInputs), name),
         _RUNS,
-        100,
-        key=key,
-        persist_state="session",
         width=300,
         help="How many times the whole analysis is repeated.",
     )
+    return runs
 
 
 def show_coverage(subject: Subject) -> None:
-    runs, alpha = _runs_control("coverage runs"), subject.study.alpha
+    runs, alpha = _runs_control("coverage_runs"), subject.study.alpha
     alphas = sorted({*_COVERAGE_ALPHAS, alpha})
     table = subject.measured("Measuring coverage", lambda study: study.coverage(runs, alphas), runs)
     table = table.assign(
@@ -217,7 +213,7 @@ def show_coverage(subject: Subject) -> None:
 
 
 def show_stability(subject: Subject) -> None:
-    runs = _runs_control("stability runs")
+    runs = _runs_control("stability_runs")
     table = subject.measured("Repeating", lambda study: study.membership(runs), runs)
     percent = (100 * table["share"]).round().astype(int).astype(str).to_numpy(str)
     sign = np.select(
@@ -241,16 +237,17 @@ def show_stability(subject: Subject) -> None:
 
 def show_hoeffding(subject: Subject) -> None:
     unit, kappa = subject.terms.reward_unit, value_range(subject.study.mdp)  # type: ignore[arg-type]
-    with st.container(horizontal=True):
-        kept: dict[str, Any] = {"format": "%g", "persist_state": "session", "width": 280}
-        beta = st.number_input("Chance of missing (β)", value=0.01, step=0.01, key="beta", **kept)
-        delta = st.number_input(f"Error allowed (δ), in {unit}", value=0.5, step=0.1, key="delta", **kept)
+    with st.container(horizontal=True), whole_form():
+        beta = widgets.number("Chance of missing (β)", bind(part(TuningInputs), "beta"), width=280)
+        delta = widgets.number(f"Error allowed (δ), in {unit}", bind(part(TuningInputs), "delta"), width=280)
     size = hoeffding_size(kappa, beta=beta, delta=delta)
     st.success(
         f"**{size:,} draws** put one estimate within {delta:g} {unit} of the truth with probability {1 - beta:g}."
     )
     offered = BATCH_SIZES[0] <= size <= BATCH_SIZES[-1]
-    st.button("Use as K", on_click=set_controls, kwargs={"batch_size": size}, disabled=not offered)
+    if pressed("Use as K", disabled=not offered) and offered:
+        set_controls(batch_size=size)
+        st.rerun()
     st.caption(
         "Hoeffding's bound, κ² ln(2/β) / (2δ²), "
         f"where κ = {kappa:,.4g} is the range of the total reward. The paper takes it "
