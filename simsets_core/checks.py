@@ -21,6 +21,7 @@ MAX_CELLS = 50_000_000
 MAX_RUN_BYTES = 4 * 10**9
 # Squares of squares of values are summed, and must stay finite.
 MAX_REWARD = 1e50
+REWARD_TOO_LARGE = f"holds {{:g}}; use numbers within ±{MAX_REWARD:g}"
 # Wide enough for float32 rows and for thirds typed to six digits.
 ROW_SUM_TOLERANCE = 1e-5
 
@@ -96,6 +97,29 @@ def index_array(name: str, values: Any, count: int) -> Ints:
         at = first_index(wrong)
         raise InputError(f"{name}{at} is {array[*at]:g}; use a whole number from 0 to {count - 1}.")
     return array.astype(np.intp)
+
+
+def rewards(name: str, values: Floats) -> Floats:
+    if not (good := np.abs(values) <= MAX_REWARD).all():
+        at = first_index(~good)
+        raise InputError(f"{name}{at} is {values[*at]}; use a number within ±{MAX_REWARD:g}.")
+    return values
+
+
+def memory(what: str, needed: int, mend: str) -> None:
+    """Refuse work that would hold more than the limit; `needed` is in bytes."""
+    if needed > MAX_RUN_BYTES:
+        raise InputError(
+            f"{what} would need {needed / 1e9:,.1f} GB of memory, and the limit is {MAX_RUN_BYTES / 1e9:g} GB. {mend}"
+        )
+
+
+def seed(rng: Any) -> int:
+    """The root of a job's random streams, from a seed or a NumPy Generator."""
+    try:
+        return int(np.random.default_rng(rng).integers(2**63))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"rng must be a seed of 0 or more, or a NumPy Generator, not {rng!r}.") from error
 
 
 def distributions(name: str, chances: Floats, *, or_zeros: bool = False) -> Floats:

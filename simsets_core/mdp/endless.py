@@ -10,6 +10,7 @@ from scipy.sparse import csgraph
 from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.finite import SOLVED_ROUNDING, FiniteMDP
 from simsets_core.mdp.linear import Totals
+from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, MixedPolicy, best_action, policy_mean
 
 _SWEEPS = 12
@@ -19,7 +20,7 @@ _SWEPT_ROUNDS = 12
 class NeverEnds(InputError):
     """A value is not finite."""
 
-    def __init__(self, mdp: FiniteMDP, state: int, who: str) -> None:
+    def __init__(self, mdp: MDP, state: int, who: str) -> None:
         super().__init__(
             f"The value of {mdp.place(0, int(state))} is not finite: from there {who} goes on gaining or losing "
             "for ever. Give a discount under 1, or a horizon."
@@ -32,28 +33,15 @@ class Chain:
     def __init__(
         self, mdp: FiniteMDP, control: Control, who: str = "the policy", *, stalled: bool = False
     ) -> None:
-        self.mdp = mdp
         self.rewards = policy_mean(mdp.expected_rewards[0], control, 0)
         if isinstance(control, MixedPolicy):
-            chances = control.probabilities.ravel()
-            pairs = np.flatnonzero(chances)
-            shape = mdp.transition_matrix.shape[::-1]
-            moves = (
-                sparse.csr_array((chances[pairs], (pairs // mdp.n_actions, pairs)), shape)
-                @ mdp.transition_matrix
-            )
+            moves = mixed_moves(mdp.transition_matrix, control.probabilities[0])
         else:
-            pairs = _pairs(mdp, control[0])
-            moves = mdp.transition_matrix[pairs]
-        self.moving = ~mdp.ended
+            moves = mdp.transition_matrix[_pairs(mdp, control[0])]
+        earning = policy_mean(mdp.earning[0].astype(float), control, 0) > 0
+        self.totals, moving = discounted_totals(mdp, moves, earning, who, stalled=stalled)
+        self.moving = moving & ~mdp.ended
         """[S]: false where the chain has come to rest."""
-        if mdp.discount == 1:
-            self.moving = _transient(moves)
-            earning = pairs[_earning(mdp)[pairs]] // mdp.n_actions
-            if (for_ever := earning[~self.moving[earning]]).size:
-                raise NeverEnds(mdp, for_ever[0], who)
-        moves.data *= np.repeat(mdp.discount * self.moving, np.diff(moves.indptr))
-        self.totals = Totals(moves, stalled=stalled)
 
     def total(self, rhs: Floats) -> Floats:
         """(I - γP)⁻¹ `rhs`, for [S] or [S, B]. It is 0 where the chain has come to rest."""
@@ -62,6 +50,27 @@ class Chain:
     def values(self, guess: Floats | None = None) -> Floats:
         """The policy's value, [S]."""
         return self.totals(self.rewards, guess)
+
+
+def mixed_moves(transitions: sparse.csr_array, chances: Floats) -> sparse.csr_array:
+    """The chain [S, S] of taking each action with its chance [S, A], from `transitions` [S × A, S]."""
+    pairs = np.flatnonzero(chances).astype(np.int32)
+    weights = (chances.flat[pairs], (pairs // chances.shape[1], pairs))
+    return sparse.csr_array(weights, transitions.shape[::-1]) @ transitions
+
+
+def discounted_totals(
+    mdp: MDP, moves: sparse.csr_array, earning: Flags, who: str = "the policy", *, stalled: bool = False
+) -> tuple[Totals, Flags]:
+    """(I - γP)⁻¹ for the chain `moves`, which it overwrites, and the states where that has not come to rest.
+
+    The chain may be that of several draws of `mdp` side by side. `earning` marks its states that have a reward.
+    """
+    moving = _transient(moves) if mdp.discount == 1 else np.ones(earning.size, bool)
+    if (for_ever := earning & ~moving).any():
+        raise NeverEnds(mdp, int(for_ever.argmax()) % mdp.n_states, who)
+    moves.data *= np.repeat(mdp.discount * moving, np.diff(moves.indptr))
+    return Totals(moves, mdp.n_states, stalled=stalled), moving
 
 
 def action_values(mdp: FiniteMDP, values: Floats) -> Floats:
@@ -138,7 +147,7 @@ def _policy_that_ends(mdp: FiniteMDP, among: Flags) -> Ints:
     if (reward[used] >= 0).all():
         # Nothing is ever lost, so a policy that is not finite shows that the best is not.
         return best_action(mdp.expected_rewards[0], among)
-    resting = looping_pairs(mdp, among & ~_earning(mdp).reshape(among.shape))
+    resting = looping_pairs(mdp, among & ~mdp.earning[0])
     rests = resting.any(axis=1)
     if not rests.any():
         raise NeverEnds(mdp, 0, "every policy")
@@ -152,13 +161,6 @@ def _policy_that_ends(mdp: FiniteMDP, among: Flags) -> Ints:
 
 def _pairs(mdp: FiniteMDP, actions: Ints | int) -> Ints:
     return mdp.n_actions * np.arange(mdp.n_states) + actions
-
-
-def _earning(mdp: FiniteMDP) -> Flags:
-    """[S × A]: the pairs with an outcome whose reward is not 0."""
-    earning = np.zeros(mdp.n_states * mdp.n_actions, bool)
-    earning[mdp.outcomes.row[mdp.outcomes.reward != 0]] = True
-    return earning
 
 
 def _graph(mdp: FiniteMDP, tails: Ints, heads: Ints) -> sparse.csr_array:

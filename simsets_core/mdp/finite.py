@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 ROW_SUM_TOLERANCE = checks.ROW_SUM_TOLERANCE
 # Without a horizon, values that differ by less than this share of their size are equal.
 SOLVED_ROUNDING = 1e-12
-_TOO_LARGE = f"holds {{:g}}; use numbers within ±{checks.MAX_REWARD:g}"
 
 
 class OutcomeList(NamedTuple):
@@ -72,10 +71,9 @@ class FiniteMDP(MDP):
             raise InputError(f"transitions has shape {p.shape}; it must be [S, A, S] or [T, S, A, S].")
         n_states, n_actions = p.shape[-3:-1]
         super().__init__(n_states, n_actions, horizon, discount, state_labels, action_labels)
-        if p.ndim == 4 and len(p) > 1:
-            self.require_horizon("A model that changes with the epoch")
-        checks.check_shape("transitions", p, SAS=(*self.shape[1:], n_states), TSAS=(*self.shape, n_states))
-        r = rewards_by_outcome(self, r, p.ndim == 4)
+        self.check_transitions_shape("transitions", p)
+        if r.ndim == (3 if has_axis_of_time(self, r, p.ndim == 4) else 2):
+            r = r[..., None]
         self._adopt(_listed(self, p, r), max(p.ndim, r.ndim) == 3, terminal, allowed)
 
     @classmethod
@@ -105,22 +103,10 @@ class FiniteMDP(MDP):
         """
         mdp = cls.__new__(cls)
         MDP.__init__(mdp, n_states, n_actions, horizon, discount, state_labels, action_labels)
-        if epoch is not None:
-            mdp.require_horizon("A model that changes with the epoch")
-        p = checks.float_array("probability", probability).ravel()
-        columns: dict[str, np.ndarray] = {
-            "epoch": checks.index_array(
-                "epoch", np.zeros(p.size, int) if epoch is None else epoch, mdp.n_epochs
-            ),
-            "state": checks.index_array("state", state, mdp.n_states),
-            "action": checks.index_array("action", action, mdp.n_actions),
-            "next_state": checks.index_array("next_state", next_state, mdp.n_states),
-            "reward": checks.float_array("reward", reward),
-        }
-        for name, column in columns.items():
-            checks.check_shape(name, column, N=p.shape)
-        row = np.ravel_multi_index((columns["epoch"], columns["state"], columns["action"]), mdp.shape)
-        outcomes = OutcomeList(row, columns["next_state"], p, columns["reward"]).take(p != 0)
+        p, r = checks.float_array("probability", probability).ravel(), checks.float_array("reward", reward)
+        row, following = checked_indices(mdp, p.size, epoch, state, action, next_state)
+        checks.check_shape("reward", r, N=p.shape)
+        outcomes = OutcomeList(row, following, p, r).take(p != 0)
         outcomes = outcomes.take(np.argsort(outcomes.row, kind="stable"))
         if epoch_rewards is not None:
             added = checks.float_array("epoch_rewards", epoch_rewards)
@@ -136,23 +122,16 @@ class FiniteMDP(MDP):
     ) -> None:
         self.stationary = stationary or self.endless
         self._rows_shape = self.shape[1:] if stationary else self.shape
-        self.terminal = self._checked_terminal(terminal)
+        self.terminal = self.checked_terminal(terminal)
         row, next_state, probability, reward = outcomes
         self._require(row, "transitions", probability, probability > 0, "holds {:g}; use probabilities")
         total = np.bincount(row, probability, math.prod(self._rows_shape))
         row_sum = total[row]
         near_one = abs(row_sum - 1) <= checks.ROW_SUM_TOLERANCE
         self._require(row, "transitions", row_sum, near_one, "sums to {:.7g}; make it sum to 1")
-        self._require(row, "rewards", reward, abs(reward) <= checks.MAX_REWARD, _TOO_LARGE)
+        self._require(row, "rewards", reward, abs(reward) <= checks.MAX_REWARD, checks.REWARD_TOO_LARGE)
         self.outcomes = OutcomeList(row, next_state, np.divide(probability, row_sum, out=row_sum), reward)
-        self.exists = self.checked_actions("transitions", total.reshape(self._rows_shape) > 0)
-        self.allowed = self.exists if allowed is None else self.checked_actions("allowed", allowed)
-        if allowed is not None and (missing := self.allowed > self.exists).any():
-            at = checks.first_index(missing)
-            raise InputError(
-                f"transitions{at[-len(self._rows_shape) :]} ({self.place(*at)}) sums to 0, but the action is "
-                "allowed. Give it transitions, or do not allow it."
-            )
+        self._set_actions(total.reshape(self._rows_shape) > 0, allowed)
 
     def _require(self, row: Ints, name: str, values: Floats, good: Flags, fault: str) -> None:
         if not good.all():
@@ -162,13 +141,15 @@ class FiniteMDP(MDP):
 
     def with_rewards(self, reward: Floats, terminal: ArrayLike | None = None) -> Self:
         """The same transitions with another `reward` for each entry of `outcomes`, and another `terminal` [S]."""
-        self._require(self.outcomes.row, "rewards", reward, abs(reward) <= checks.MAX_REWARD, _TOO_LARGE)
+        self._require(
+            self.outcomes.row, "rewards", reward, abs(reward) <= checks.MAX_REWARD, checks.REWARD_TOO_LARGE
+        )
         other = copy.copy(self)
         other.outcomes, other.terminal = (
             self.outcomes._replace(reward=reward),
-            self._checked_terminal(terminal),
+            self.checked_terminal(terminal),
         )
-        for stale in ("expected_rewards", "ended", "_stages"):
+        for stale in ("expected_rewards", "earning", "ended", "_stages"):
             vars(other).pop(stale, None)
         return other
 
@@ -180,6 +161,13 @@ class FiniteMDP(MDP):
         mean = np.bincount(row, probability * reward, stages * self.n_states * self.n_actions)
         mean[~self.exists[:stages].ravel()] = np.nan
         return np.broadcast_to(mean.reshape(stages, *self.shape[1:]), self.shape)
+
+    @cached_property
+    def earning(self) -> Flags:
+        """[T, S, A]: the actions that have an outcome whose reward is not 0."""
+        earning = np.zeros(self._rows_shape, bool)
+        earning.ravel()[self.outcomes.row[self.outcomes.reward != 0]] = True
+        return np.broadcast_to(earning, self.shape)
 
     @cached_property
     def ended(self) -> Flags:
@@ -237,13 +225,29 @@ class FiniteMDP(MDP):
         )
 
 
-def rewards_by_outcome(mdp: MDP, rewards: Floats, timed: bool, name: str = "rewards") -> Floats:
-    """`rewards` with a last axis for the next state, of length S or 1. `timed` prefers [T, S, A] to [S, A, S]."""
+def has_axis_of_time(mdp: MDP, rewards: Floats, timed: bool, name: str = "rewards") -> bool:
+    """Whether `rewards`, whose shape is checked, begin with T. Where three axes could be either, `timed` decides."""
     pairs, n_states = mdp.shape[1:], mdp.n_states
     shapes = {"SA": pairs, "SAS": (*pairs, n_states), "TSA": mdp.shape, "TSAS": (*mdp.shape, n_states)}
     checks.check_shape(name, rewards, **shapes)
-    by_epoch = rewards.shape == mdp.shape and (timed or rewards.shape != shapes["SAS"])
-    return rewards[..., None] if rewards.ndim == 2 or by_epoch else rewards
+    return rewards.ndim == 4 or (rewards.shape == mdp.shape and (timed or rewards.shape != shapes["SAS"]))
+
+
+def checked_indices(
+    mdp: MDP, count: int, epoch: ArrayLike | None, state: ArrayLike, action: ArrayLike, next_state: ArrayLike
+) -> tuple[Ints, Ints]:
+    """The rows and next states of a user's list of `count` outcomes."""
+
+    def column(name: str, given: ArrayLike, limit: int) -> Ints:
+        indices = checks.index_array(name, given, limit)
+        checks.check_shape(name, indices, N=(count,))
+        return indices
+
+    row = column("state", state, mdp.n_states) * mdp.n_actions + column("action", action, mdp.n_actions)
+    if epoch is not None:
+        mdp.require_horizon("A model that changes with the epoch")
+        row += column("epoch", epoch, mdp.n_epochs) * (mdp.n_states * mdp.n_actions)
+    return row, column("next_state", next_state, mdp.n_states)
 
 
 def every_epoch(mdp: MDP, outcomes: OutcomeList) -> OutcomeList:

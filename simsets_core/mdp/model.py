@@ -61,6 +61,22 @@ class MDP:
     def _actions(self) -> LabelIndex:
         return LabelIndex("action", self.action_labels)
 
+    @property
+    def frame(self) -> dict[str, Any]:
+        """The arguments of `FiniteMDP.from_outcomes` that give a model with these states, actions and epochs."""
+        names = ("n_states", "n_actions", "horizon", "discount", "allowed", "state_labels", "action_labels")
+        return {name: getattr(self, name) for name in names}
+
+    def first_difference(self, other: "MDP", *also: str) -> str | None:
+        """The name of the first attribute that the two do not share: of their shape, labels, `allowed` and `also`."""
+        for name in ("horizon", "shape", *also):
+            if getattr(self, name) != getattr(other, name):
+                return name
+        for name in ("state_labels", "action_labels"):
+            if tuple(getattr(self, name)) != tuple(getattr(other, name)):
+                return name
+        return None if np.array_equal(self.allowed, other.allowed) else "allowed actions"
+
     def state_index(self, state: Any) -> int:
         """The index of `state`, which is an index or a label. A number is always an index."""
         return self._states.index(state)
@@ -191,17 +207,34 @@ class MDP:
             )
         return _broadcast(array, self.shape)
 
-    def _checked_terminal(self, terminal: ArrayLike | None) -> Floats:
+    def _set_actions(self, exists: Flags, allowed: ArrayLike | None) -> None:
+        """`exists` is [S, A] or [T, S, A]: the actions that have transitions."""
+        self.exists = self.checked_actions("transitions", exists)
+        self.allowed = self.exists if allowed is None else self.checked_actions("allowed", allowed)
+        if allowed is not None and (missing := self.allowed > self.exists).any():
+            at = checks.first_index(missing)
+            raise InputError(
+                f"transitions{at[-exists.ndim :]} ({self.place(*at)}) sums to 0, but the action is allowed. "
+                "Give it transitions, or do not allow it."
+            )
+
+    def check_transitions_shape(self, name: str, transitions: Floats) -> None:
+        if transitions.ndim == 4 and len(transitions) > 1:
+            self.require_horizon("A model that changes with the epoch")
+        shape = (*self.shape, self.n_states)
+        checks.check_shape(name, transitions, SAS=shape[1:], TSAS=shape)
+
+    def checked_terminal(self, terminal: ArrayLike | None) -> Floats:
         if terminal is None:
             return np.zeros(self.n_states)
         values = checks.float_array("terminal", terminal).copy()
         checks.check_shape("terminal", values, S=(self.n_states,))
-        if not (good := np.abs(values) <= checks.MAX_REWARD).all():
-            at = checks.first_index(~good)
-            raise InputError(f"terminal{at} is {values[*at]}; use a number within ±{checks.MAX_REWARD:g}.")
+        checks.rewards("terminal", values)
         if self.endless and values.any():
             self.require_horizon("terminal")
         return values
+
+    _checked_terminal = checked_terminal
 
 
 def _broadcast(array: np.ndarray, shape: tuple[int, ...]) -> Any:

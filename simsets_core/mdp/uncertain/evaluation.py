@@ -1,0 +1,81 @@
+"""One policy's exact values in many draws of a model at once."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from simsets_core.checks import Floats, Ints
+from simsets_core.mdp.model import MDP
+from simsets_core.mdp.policies import Control, action_chances, policy_mean
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+_NUMBERS_AT_ONCE = 500_000
+
+
+class Chunk(NamedTuple):
+    """D draws of a model on one list of N outcomes, sorted by `row`: the flat index of (stage, state, action)."""
+
+    row: Ints
+    next_state: Ints
+    probability: Floats
+    """[D, N]"""
+    rewards: Floats
+    """Expected in one step, [D, T or 1, S, A]."""
+    terminal: Floats
+    """[D, S]"""
+
+
+def spans(draws: int, numbers_each: int) -> Iterator[slice]:
+    """Consecutive draws, so few at a time that memory is bounded."""
+    step = max(1, _NUMBERS_AT_ONCE // numbers_each)
+    return (slice(start, min(start + step, draws)) for start in range(0, draws, step))
+
+
+def row_sums(row: Ints, values: Floats, rows: int) -> Floats:
+    """The sums of `values` [D, N] over each of the sorted `row` [N], as [D, rows]."""
+    starts = np.flatnonzero(np.diff(row, prepend=-1))
+    sums = np.zeros((len(values), rows))
+    sums[:, row[starts]] = np.add.reduceat(values, starts, axis=1)
+    return sums
+
+
+def values_by_epoch(model: MDP, chunk: Chunk, control: Control) -> Iterator[tuple[int, Floats, Floats]]:
+    """From the last epoch to the first: t, each action's value [D, S, A], and the control's own [D, S]."""
+    pairs = model.n_states * model.n_actions
+    timed = chunk.row[-1] >= pairs
+    moves = _side_by_side(model, chunk, model.n_epochs - 1 if timed else 0)
+    value = _endless_values(model, chunk, control, moves) if model.endless else chunk.terminal
+    for t in reversed(range(model.n_epochs)):
+        if timed and t < model.n_epochs - 1:
+            moves = _side_by_side(model, chunk, t)
+        q = (moves @ (model.discount * value).ravel()).reshape(-1, *model.shape[1:])
+        q += chunk.rewards[:, min(t, chunk.rewards.shape[1] - 1)]
+        value = policy_mean(q, control, t)
+        yield t, q, value
+
+
+def _side_by_side(model: MDP, chunk: Chunk, stage: int) -> "csr_array":
+    """The draws' transitions as those of one model with D × S states, [D × S × A, D × S]."""
+    from scipy.sparse import csr_array  # slow to import
+
+    pairs, draws = model.n_states * model.n_actions, len(chunk.probability)
+    bounds = np.searchsorted(chunk.row, stage * pairs + np.arange(pairs + 1)).astype(np.int32)
+    entries, draw = slice(bounds[0], bounds[-1]), np.arange(draws, dtype=np.int32)[:, None]
+    columns = chunk.next_state[entries].astype(np.int32) + model.n_states * draw
+    starts = np.zeros(draws * pairs + 1, np.int32)
+    starts[1:] = (bounds[1:] - bounds[0] + columns.shape[1] * draw).ravel()
+    shape = (draws * pairs, draws * model.n_states)
+    return csr_array((chunk.probability[:, entries].ravel(), columns.ravel(), starts), shape)
+
+
+def _endless_values(model: MDP, chunk: Chunk, control: Control, moves: "csr_array") -> Floats:
+    from simsets_core.mdp import endless  # slow to import
+
+    chances = np.tile(action_chances(control, model.n_actions)[0], (len(chunk.probability), 1))
+    rewards = chunk.rewards[:, 0].reshape(chances.shape)
+    earning = ((chances > 0) & (rewards != 0)).any(axis=1)
+    totals, _ = endless.discounted_totals(model, endless.mixed_moves(moves, chances), earning)
+    return totals(np.vecdot(chances, rewards)).reshape(-1, model.n_states)
