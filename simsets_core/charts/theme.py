@@ -9,7 +9,7 @@ from typing import NamedTuple
 import altair as alt
 import pandas as pd
 
-from simsets_core.sets.result import CONTROL, HIGHER, IN_SET, LOWER, NOT_ALLOWED
+from simsets_core.sets.result import CONTROL, HIGHER, IN_SET, LOWER, NOT_ALLOWED, TOO_FEW_DATA
 
 AnyChart = alt.Chart | alt.LayerChart
 
@@ -52,8 +52,9 @@ LOOKS = {
     HIGHER: Look(tint(GOOD, 0.4), INK, "▲"),
     LOWER: Look(tint(ACCENT, 0.26), INK, "▾"),
     NOT_ALLOWED: Look(tint(REFERENCE, 0.08), REFERENCE, "×"),
+    TOO_FEW_DATA: Look(tint(REFERENCE, 0.22), INK, "?"),
 }
-TOO_CLOSE = Look(tint(SUBJECT, 0.24), INK, "○")
+UNSETTLED = Look(tint(SUBJECT, 0.24), INK, "○")
 """In the set, but not shown to be within the margin."""
 BEST_SIGN = "◆"
 CAUTION_SIGN = "!"

@@ -1,0 +1,107 @@
+"""The numbers behind a figure: its sets at each number of batches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from simsets_core.checks import Flags, Floats, Ints
+from simsets_core.sets.comparisons import DEFAULT_ALPHA, sets_by_batches
+from simsets_core.sets.result import CONTROL, HIGHER, LOWER, NOT_ALLOWED, VERDICTS, ActionSets
+from simsets_core.sets.simulation import Run
+
+_CELLS = ("verdict", "difference", "half_width", "exact")
+
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    """N frames of C columns (epochs, or states where there is no horizon) and A rows (actions)."""
+
+    kind: str
+    margin: float
+    verdict: Ints
+    """[N, C, A], indices in VERDICTS."""
+    difference: Floats
+    """[N, C, A]."""
+    half_width: Floats
+    """[N, C, A]."""
+    exact: Floats
+    """The exact differences, [C, A]; NaN where unknown."""
+    batches: Ints
+    """[N]; empty for sets that come from no run, which have one frame."""
+    resolution: Floats
+    """The largest half-width of the first comparison, for each of `batches`."""
+    chosen: int = 0
+    """The frame of the run's own B."""
+
+    @classmethod
+    def of(
+        cls,
+        sets: ActionSets,
+        run: Run | None,
+        state: int | None,
+        *,
+        alpha: float = DEFAULT_ALPHA,
+        quantile: str = "calibrated",
+        scale: float = 1,
+    ) -> Self:
+        """One `state`'s epochs or, for None, every state of a model with no horizon.
+
+        `alpha` and `quantile` are those of `sets`. Differences are multiplied by `scale`.
+        """
+        at = (..., 0, slice(None), slice(None)) if state is None else (..., state, slice(None))
+        batches, resolution, chosen = np.empty(0, int), np.empty(0), 0
+        if run is None:
+            cells = [array[at][None] for array in (sets.verdict, sets.difference, sets.half_width)]
+        else:
+            stages = sets_by_batches(run, state, alpha=alpha, quantile=quantile, margin=sets.margin)
+            cells = [stages.verdict, stages.difference, stages.half_width]
+            cells = [array[at] for array in cells] if state is None else cells
+            batches, resolution = stages.batches, stages.largest_half_width
+            chosen = batches.tolist().index(run.batches)
+        verdict, difference, half_width = cells
+        return cls(
+            sets.kind,
+            scale * sets.margin,
+            verdict,
+            scale * difference,
+            scale * half_width,
+            scale * sets.exact_difference[at],
+            batches,
+            scale * resolution,
+            chosen,
+        )
+
+    def take(self, columns: Ints | slice, rows: Ints) -> Self:
+        """Only these columns and rows, in this order."""
+        return replace(self, **{name: getattr(self, name)[..., columns, :][..., rows] for name in _CELLS})
+
+    def beside(self, others: Sequence[Self]) -> Self:
+        """With the columns of `others`, of the same rows and batches, and the largest resolution of any."""
+        parts = [self, *others]
+        cells = {name: np.concatenate([getattr(part, name) for part in parts], axis=-2) for name in _CELLS}
+        return replace(self, resolution=np.max([part.resolution for part in parts], axis=0), **cells)
+
+    def judged(self, *verdicts: str) -> Flags:
+        """[C, A], true where the chosen frame's verdict is one of `verdicts`."""
+        return np.isin(self.verdict[self.chosen], [VERDICTS.index(name) for name in verdicts])
+
+    @property
+    def allowed(self) -> Flags:
+        """[C, A]."""
+        return ~self.judged(NOT_ALLOWED)
+
+    @property
+    def largest_gap(self) -> float:
+        """The largest difference outside the chosen frame's sets."""
+        return float(np.abs(self.difference[self.chosen][self.judged(HIGHER, LOWER)]).max(initial=0))
+
+    def rows_to_show(self, most: int, always: Sequence[int] = ()) -> Flags:
+        """[A]: the rows in `always` and the control's, then allowed ones from the highest difference, up to `most`."""
+        merit = np.nan_to_num(self.difference[self.chosen], nan=-np.finfo(float).max).max(axis=0)
+        wanted = self.allowed.any(axis=0)
+        merit[self.judged(CONTROL).any(axis=0)] = np.finfo(float).max
+        wanted[list(always)], merit[list(always)] = True, np.inf
+        ranked = np.flatnonzero(wanted)[np.argsort(-merit[wanted], kind="stable")]
+        return np.isin(np.arange(merit.size), ranked[:most])
