@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from os.path import commonprefix
 
 
 def shortened(labels: Sequence[str], longest: int) -> list[str]:
@@ -10,18 +9,26 @@ def shortened(labels: Sequence[str], longest: int) -> list[str]:
     short = [_cut(label, longest) for label in labels]
     for alike, count in Counter(short).items():
         if count > 1:
-            at = [index for index, text in enumerate(short) if text == alike]
-            shared, head = commonprefix([labels[index] for index in at]), longest // 3
-            # From the start of the word in which they part, if that leaves room for the difference.
-            word = shared.rfind(" ") + 1
-            start = word if len(shared) - word < head else len(shared) - 2
-            for index in at:
-                short[index] = _cut(f"{shared[:head].rstrip()}…{labels[index][start:]}", longest)
+            places = [place for place, text in enumerate(short) if text == alike]
+            start = _parting([labels[place] for place in places], longest // 3)
+            for place in places:
+                tail = labels[place][start:]
+                head = _cut(labels[place], max(longest // 3, longest - len(tail)))
+                short[place] = _cut(head + tail, longest)
     repeated = Counter(short)
     return [
         text if repeated[text] == 1 else f"{_cut(text, longest - len(f' #{place}'))} #{place}"
         for place, text in enumerate(short, 1)
     ]
+
+
+def _parting(labels: list[str], reach: int) -> int:
+    """The start of the word in which `labels` first differ, but at most `reach` letters before they do."""
+    first = min(labels, key=len)
+    shared = next(
+        (at for at in range(len(first)) if any(label[at] != first[at] for label in labels)), len(first)
+    )
+    return max(first.rfind(" ", 0, shared) + 1, shared - reach)
 
 
 def _cut(text: str, longest: int) -> str:

@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from simsets_core.charts.theme import ACCENT, DASHES, REFERENCE, SERIES, SUBJECT
+from simsets_core.charts.theme import ACCENT, DASHES, REFERENCE, SERIES, SUBJECT, inline
 from simsets_core.sets.comparisons import REFERENCE_BATCHES
 
 HEIGHT = 260
@@ -30,7 +30,7 @@ def convergence(curve: pd.DataFrame, *, title: str = "Largest half-width") -> al
     base = alt.Chart().encode(x, y, tooltip=tooltip)
     chosen = base.transform_filter("datum.chosen")
     return alt.LayerChart(
-        data=curve,
+        data=inline(curve),
         layer=[
             alt.Chart()
             .transform_filter(alt.datum.batches == REFERENCE_BATCHES)
@@ -98,6 +98,6 @@ def lines(
             .mark_line(color=REFERENCE, strokeDash=[4, 4], strokeWidth=1.5)
             .encode(across, y=f"{reference}:Q"),
         )
-    return alt.LayerChart(data=table, layer=layers, height=HEIGHT).resolve_legend(
+    return alt.LayerChart(data=inline(table), layer=layers, height=HEIGHT).resolve_legend(
         color="independent", strokeDash="independent"
     )

@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from simsets_core.charts.theme import ACCENT, LOOKS, OUTLINE, REFERENCE, ROW_HEIGHT, SUBJECT, tooltips
+from simsets_core.charts.theme import ACCENT, LOOKS, OUTLINE, REFERENCE, ROW_HEIGHT, SUBJECT, inline, tooltips
 from simsets_core.sets.result import CONTROL, IN_SET, NOT_ALLOWED
 
 CLICKED = "clicked"
@@ -99,7 +99,7 @@ def _grid(
     if "planned" in cells:
         outline = base.mark_rect(fill=None, stroke=OUTLINE, strokeWidth=3, cornerRadius=2, aria=False)
         layers.append(outline.transform_filter("datum.planned"))
-    return alt.LayerChart(data=cells, layer=layers, height=alt.Step(ROW_HEIGHT))
+    return alt.LayerChart(data=inline(cells), layer=layers, height=alt.Step(ROW_HEIGHT))
 
 
 def intervals(cells: pd.DataFrame, *, title: str = "Healthy days against the guideline") -> alt.LayerChart:
@@ -107,7 +107,7 @@ def intervals(cells: pd.DataFrame, *, title: str = "Healthy days against the gui
     ink = alt.Color("status:N", scale=_by_status(**{CONTROL: SUBJECT, IN_SET: SUBJECT}), legend=None)
     base = alt.Chart().encode(_ROWS, tooltip=tooltips(cells))
     return alt.LayerChart(
-        data=cells,
+        data=inline(cells),
         layer=[
             alt.Chart().mark_rule(color=REFERENCE, aria=False).encode(x=alt.datum(0)),
             base.mark_rule(strokeWidth=2).encode(alt.X("low:Q", title=title), x2="high:Q", color=ink),

@@ -4,7 +4,7 @@ Fills are translucent and ink is the page's own text colour, so no chart needs t
 or dark. Colours that stand side by side differ for every kind of colour blindness, and a sign repeats each.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import altair as alt
 import pandas as pd
@@ -50,7 +50,7 @@ LOOKS = {
     CONTROL: Look("#1c66c9", "#ffffff", "★"),
     IN_SET: Look(tint(SUBJECT, 0.58), INK, "●"),
     HIGHER: Look(tint(GOOD, 0.4), INK, "▲"),
-    LOWER: Look(tint(ACCENT, 0.26), INK, "▾"),
+    LOWER: Look(tint(ACCENT, 0.26), INK, "▼"),
     NOT_ALLOWED: Look(tint(REFERENCE, 0.08), REFERENCE, "×"),
     TOO_FEW_DATA: Look(tint(REFERENCE, 0.22), INK, "?"),
 }
@@ -58,6 +58,11 @@ UNSETTLED = Look(tint(SUBJECT, 0.24), INK, "○")
 """In the set, but not shown to be within the margin."""
 BEST_SIGN = "◆"
 CAUTION_SIGN = "!"
+
+
+def inline(table: pd.DataFrame) -> Any:
+    """`table` as a chart's data. Given a DataFrame of over 5,000 rows, Altair would refuse to draw it."""
+    return alt.to_values(table)
 
 
 def tooltips(table: pd.DataFrame) -> list[alt.Tooltip]:

@@ -44,7 +44,7 @@ _GEOMETRY = {
     "tableWidth": "stacked ? width - 2 : width - sideWidth - 26",
     "squeeze": "clamp((tableWidth - 19 * shape.slots - shape.tight) / max(1, shape.wide - shape.tight), 0, 1)",
     "gridLeft": "lerp([shape.tightLeft, shape.wideLeft], squeeze)",
-    "gridWidth": "min(tableWidth - lerp([shape.tight, shape.wide], squeeze), 84 * shape.slots)",
+    "gridWidth": "min(tableWidth - lerp([shape.tight, shape.wide], squeeze), 130 * shape.slots)",
     "step": "gridWidth / shape.slots",
     "gap": "step < 12 ? 0.5 : 1",
     "slanted": "squeeze < shape.slantSqueeze || step < shape.slantStep",
@@ -249,7 +249,16 @@ def _curve() -> list[alt.Chart]:
     at = {"x": _x("u"), "y": _y("v")}
     shown = "datum.at == frame"
     return [
-        _mark("side", "area", point, **at, y2="plotBottom", orient=alt.Orientation("vertical"), fill=f"'{tint(SUBJECT, 0.1)}'", opacity=1),
+        _mark(
+            "side",
+            "area",
+            point,
+            **at,
+            y2="plotBottom",
+            orient=alt.Orientation("vertical"),
+            fill=f"'{tint(SUBJECT, 0.1)}'",
+            opacity=1,
+        ),
         _mark("side", "line", point, **at, stroke=f"'{SUBJECT}'", strokeWidth=2.5),
         _mark(
             "side",
@@ -282,7 +291,9 @@ def _intervals() -> list[alt.Chart]:
     y, colour = "top + (datum.row + 0.5) * shape.rowHeight", f"datum.member ? '{SUBJECT}' : '{REFERENCE}'"
     return [
         _mark("cells", "rule", shown, x=_x("low"), x2=_x("high"), y=y, stroke=colour, strokeWidth=2.5),
-        _mark("cells", "circle", shown, name="estimates", x=_x("middle"), y=y, fill=colour, size=50, opacity=1),
+        _mark(
+            "cells", "circle", shown, name="estimates", x=_x("middle"), y=y, fill=colour, size=50, opacity=1
+        ),
         _mark(
             "cells",
             "rect",

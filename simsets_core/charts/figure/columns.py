@@ -88,7 +88,7 @@ def lay_out(
     """`left` and `right` stand on either side of the `panels`. A band lies behind each of the `marked` rows."""
     labels = [_Label("", "", "band", row, 0, 0, 0) for row in marked]
     grid_left = _place(left, np.array([4.0, 2.0]), 0, labels) + 3
-    fixed = _place(right, grid_left + [8, 4], 1, labels) if right else grid_left
+    fixed = _place(right, grid_left + np.array([8, 4]), 1, labels) if right else grid_left
 
     headings = [heading for panel in panels for heading in panel.headings]
     in_panel = np.repeat(np.arange(len(panels)), [len(panel.headings) for panel in panels])
@@ -96,7 +96,15 @@ def lay_out(
     span = slots[-1] + 1
     for index, panel in enumerate(panels):
         middles = (slots[in_panel == index] + 0.5) / span
-        labels.append(_Label(*panel.title, "heading" if len(panels) == 1 else "strong", _GROUP_ROW, *grid_left, middles.mean()))
+        labels.append(
+            _Label(
+                *panel.title,
+                "heading" if len(panels) == 1 else "strong",
+                _GROUP_ROW,
+                *grid_left,
+                middles.mean(),
+            )
+        )
         labels += [
             _Label(heading, heading, "heading", _HEADING_ROW, *grid_left, middle, 0, panel.named, nth)
             for nth, (heading, middle) in enumerate(zip(panel.headings, middles, strict=True))
@@ -128,7 +136,9 @@ def _place(columns: Sequence[Column], start: Floats, share: float, labels: list[
         for column in members:
             width = column.widths()
             middle = start + width / 2
-            labels.append(_Label(column.heading, column.heading, "heading", _HEADING_ROW, *middle, share, slants))
+            labels.append(
+                _Label(column.heading, column.heading, "heading", _HEADING_ROW, *middle, share, slants)
+            )
             anchor = _ANCHORS.get(column.styles[0], 0.5)
             wide, tight = start + 3 + anchor * (width - 6)
             bars = np.zeros(len(column.texts)) if column.bars is None else BAR_WIDTH * column.bars

@@ -28,7 +28,9 @@ DEPTHS = 7
 
 
 def _shades(verdict: str, colour: str, sign: str, deepest: float) -> list[tuple[str, Look]]:
-    return [(verdict, Look(tint(colour, opacity), INK, sign)) for opacity in np.linspace(0.1, deepest, DEPTHS)]
+    return [
+        (verdict, Look(tint(colour, opacity), INK, sign)) for opacity in np.linspace(0.1, deepest, DEPTHS)
+    ]
 
 
 _ENTRIES = [
@@ -78,7 +80,12 @@ def share_looks(share: Floats) -> Ints:
 
 def names(kind: str, margin: float, words: Words) -> dict[str, str]:
     """What to call each of MEANINGS, in the order of a legend."""
-    member = {SIMILAR: "similar", NEAR_OPTIMAL: "near-optimal", BUDGET: "within budget", PLAUSIBLE: "plausible"}
+    member = {
+        SIMILAR: "similar",
+        NEAR_OPTIMAL: "near-optimal",
+        BUDGET: "within budget",
+        PLAUSIBLE: "plausible",
+    }
     return {
         CONTROL: words.control,
         BEST: "best found",

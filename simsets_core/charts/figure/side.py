@@ -48,9 +48,13 @@ def curve(frames: Frames, words: Words) -> tuple[list[Item], str]:
         Item(CURVE, "text", "heading", "batches", 0.5, dy=28),
         *(Item(CURVE, "text", "tick", amount(tick), v=tick / top, dx=-9) for tick in _ticks(0, top)),
     ]
-    labelled = [count for count in (10, 30, 100, 300, 1000, 3000, 10000) if batches[0] <= count <= batches[-1]]
+    labelled = [
+        count for count in (10, 30, 100, 300, 1000, 3000, 10000) if batches[0] <= count <= batches[-1]
+    ]
     for count in labelled or batches[-1:]:
-        items.append(Item(CURVE, "text", "heading", f"{count:,}", np.interp(np.log(count), ends, [0, 1]), dy=13))
+        items.append(
+            Item(CURVE, "text", "heading", f"{count:,}", np.interp(np.log(count), ends, [0, 1]), dy=13)
+        )
     if frames.margin:
         items += _level("margin", "margin", frames.margin / top, 1)
     elif REFERENCE_BATCHES in batches and (width := widths[batches.index(REFERENCE_BATCHES)]) < top:
@@ -71,7 +75,11 @@ def intervals(frames: Frames, words: Words, columns: Sequence[str]) -> tuple[lis
     middle, half_width = frames.difference[frames.chosen], frames.half_width[frames.chosen]
     one_sided = frames.kind == NEAR_OPTIMAL
     margins = [-frames.margin] if one_sided else [-frames.margin, frames.margin]
-    ends = {"low": middle if one_sided else middle - half_width, "middle": middle, "high": middle + half_width}
+    ends = {
+        "low": middle if one_sided else middle - half_width,
+        "middle": middle,
+        "high": middle + half_width,
+    }
     values = np.append(list(ends.values()), [0, *margins])
     values = values[np.isfinite(values)]
     low, span = values.min(), np.ptp(values) or 1
@@ -90,7 +98,10 @@ def intervals(frames: Frames, words: Words, columns: Sequence[str]) -> tuple[lis
 
 
 def _titles(panel: str, title: str, note: str, at: int) -> list[Item]:
-    return [Item(panel, "title", "title", title, dy=9, at=at), Item(panel, "title", "note", note, dy=28, at=at)]
+    return [
+        Item(panel, "title", "title", title, dy=9, at=at),
+        Item(panel, "title", "note", note, dy=28, at=at),
+    ]
 
 
 def _level(style: str, text: str, v: float, u: float) -> list[Item]:

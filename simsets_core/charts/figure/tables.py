@@ -102,6 +102,8 @@ def _differences_in_words(frames: Frames, unit: str) -> dict[str, list[str]]:
     estimated = compared & (frames.kind != BUDGET)
     known = ~np.isnan(frames.exact) & ~frames.judged(CONTROL)
     words = {name: np.full(compared.shape, "", object) for name in ("estimate", "exactly")}
-    words["estimate"][estimated] = list(map(estimate, difference[estimated].tolist(), half_width[estimated].tolist()))
+    words["estimate"][estimated] = list(
+        map(estimate, difference[estimated].tolist(), half_width[estimated].tolist())
+    )
     words["exactly"][known] = [signed(value) + unit for value in frames.exact[known].tolist()]
     return {name: texts.ravel().tolist() for name, texts in words.items()}

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
 
+from simsets_core.charts.figure.chart import figure_chart
+from simsets_core.charts.figure.tables import Figure
 from simsets_core.charts.theme import AnyChart, Look
 from simsets_core.ui.shell.html import key_html, show_html, table_html
 
@@ -36,7 +38,22 @@ def draw(
 def _spec(
     chart: Callable[..., AnyChart], columns: tuple[str, ...], options: tuple[tuple[str, Any], ...]
 ) -> str:
-    spec = chart(pd.DataFrame(columns=list(columns)), **dict(options)).to_dict(validate=False)
+    return _without_data(chart(pd.DataFrame(columns=list(columns)), **dict(options)))
+
+
+def show_figure(figure: Figure, alt: str) -> None:
+    """A page has at most one. The browser redraws only what depends on a table that changed."""
+    spec = json.loads(_figure_spec(figure.playable)) | {"datasets": figure.tables}
+    st.vega_lite_chart(spec=spec, width="stretch", key="figure", alt=alt)
+
+
+@cache
+def _figure_spec(playable: bool) -> str:
+    return _without_data(figure_chart(playable))
+
+
+def _without_data(chart: AnyChart) -> str:
+    spec = chart.to_dict(validate=False)
     for unwanted in ("data", "datasets", "config"):
         spec.pop(unwanted, None)
     return json.dumps(spec | {"autosize": {"type": "fit-x", "contains": "padding"}})
