@@ -29,7 +29,7 @@ def own_model(find):
 
 
 def trial():
-    return fit_trial(read_trial(synthetic_trial(150), SYNTHETIC_MAPPING), "pareto", budget=500)
+    return fit_trial(read_trial(synthetic_trial(150), SYNTHETIC_MAPPING), "pareto", alpha=None, budget=500)
 
 
 OUTPUTS = {

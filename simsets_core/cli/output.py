@@ -3,15 +3,17 @@
 import json
 import math
 import shutil
+import sys
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
 import pandas as pd
 
-from simsets_core.tables import table_bytes
+from simsets_core.checks import Progress
+from simsets_core.tables import write_to
 
 _ROWS_AT_ONCE = 2000
 
@@ -27,7 +29,9 @@ def print_table(rows: pd.DataFrame, output: str, most_rows: int | None = None, *
     if output == "table":
         click.echo(rows.to_string(index=False, max_rows=most_rows, float_format="{:.4g}".format))
     elif output == "csv":
-        click.echo(table_bytes(rows), nl=False)
+        sys.stdout.flush()
+        write_to(rows, sys.stdout.buffer, "csv")
+        sys.stdout.flush()
     else:
         _print_json(rows, {"format_version": 1, **about})
 
@@ -50,7 +54,7 @@ def _json_cells(column: pd.Series) -> list[Any]:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[float], object]]:
+def progress_bar() -> Iterator[Progress]:
     """Yields a function to call with the fraction done. The bar shows on a terminal only, and not for quick work."""
     from tqdm import tqdm  # only long commands need it
 

@@ -1,6 +1,8 @@
 """`simsets trial`."""
 
+import shlex
 from pathlib import Path
+from typing import Any
 
 import click
 import pandas as pd
@@ -9,11 +11,19 @@ from simsets_core.checks import InputError
 from simsets_core.cli.options import FILE, choice, format_option
 from simsets_core.cli.output import print_paragraphs, print_table, progress_bar
 from simsets_core.multiobjective import trial_wording as wording
-from simsets_core.multiobjective.fitted_q import DEFAULT_BUDGET, fit_trial
-from simsets_core.multiobjective.mapping import TRIAL_RULES
+from simsets_core.multiobjective.fitted_q import fit_trial
+from simsets_core.multiobjective.mapping import (
+    DEFAULT_ALPHA,
+    DEFAULT_BUDGET,
+    TRIAL_RULES,
+    Responders,
+    TrialMapping,
+    read_mapping,
+)
+from simsets_core.multiobjective.responders import UnclearRespondersError
 from simsets_core.multiobjective.result import TrialResult
 from simsets_core.multiobjective.synthetic import SYNTHETIC_MAPPING, SYNTHETIC_NOTE, synthetic_trial
-from simsets_core.multiobjective.trial import read_trial
+from simsets_core.multiobjective.trial import Trial, read_trial
 from simsets_core.tables import atomic_file, check_destination, write_table
 from simsets_core.text import quoted
 
@@ -31,10 +41,31 @@ _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--mapping", type=FILE, help="Which columns are what.  [default: FILE's name with .json]")
 @click.option("--rule", type=choice(*TRIAL_RULES), help="How actions are screened.  [default: the mapping's]")
 @click.option(
-    "--budget", default=DEFAULT_BUDGET, show_default=True, help="The most policies to list for an arm."
+    "--alpha",
+    metavar="LEVEL|none",
+    help="An action is out only with confidence 1 − LEVEL; none is the published screening.  "
+    f"[default: the mapping's, or {DEFAULT_ALPHA}]",
+)
+@click.option(
+    "--responders",
+    metavar="COLUMN=VALUE|none",
+    help="Those who were not randomised at stage 2.  [default: the mapping's]",
+)
+@click.option(
+    "--patient",
+    multiple=True,
+    metavar="COLUMN=VALUE",
+    help="Give the sets of a new patient instead; once for each term.",
+)
+@click.option("--patients", type=FILE, help="Give the sets of the new patients in this table instead.")
+@click.option(
+    "--budget",
+    type=int,
+    help=f"The most policies to list for an arm.  [default: the mapping's, or {DEFAULT_BUDGET:,}]",
 )
 @click.option("--seed", default=0, show_default=True, help="For the policies sampled past the budget.")
 @click.option("--sheet", help="The sheet of a workbook.")
+@click.option("--encoding", help="Of a text file, such as cp1250.  [default: UTF-8, or else Windows-1252]")
 @click.option("--show", type=choice(*_TABLES), help="The table to print or write.  [default: sets]")
 @click.option("--out", type=_NEW_FILE, help="Write the table to this .csv, .xlsx or .parquet file.")
 @click.option(
@@ -43,61 +74,110 @@ _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 @format_option
 def command(
     file: Path | None,
-    mapping: Path | None,
-    rule: str | None,
-    budget: int,
-    seed: int,
-    sheet: str | None,
     show: str | None,
     out: Path | None,
     write_example: Path | None,
     output: str,
+    **options: Any,
 ) -> None:
-    """Sets from several outcomes, for a sequentially randomised trial with one row a patient."""
+    """Sets from one or more outcomes, for a sequentially randomised trial with one row a patient."""
     if write_example and not file:
         _write_example(write_example)
         return
     if write_example or not file:
         raise InputError("Give either a trial's FILE, or --write-example trial.csv to get one to try.")
-    mapping = mapping or file.with_suffix(".json")
-    if not mapping.is_file():
-        raise InputError(
-            f"{quoted(file.name)} needs a mapping of its columns: give --mapping, "
-            f"or put {quoted(mapping.name)} beside it."
-            "\nThe dashboard's Trial page saves one, and --write-example trial.csv shows the form."
-        )
+    if options["patient"] and options["patients"]:
+        raise InputError("Give --patient or --patients, not both.")
+    new = options["patients"] or dict(_pair("--patient", text) for text in options["patient"])
+    if new and show not in (None, "sets"):
+        raise InputError(f"--show {show} is for the trial's own patients. Leave it out, or the new patients.")
     if out:
-        check_destination(out, source=file)
-    trial = read_trial(file, mapping, sheet=sheet)
+        for source in (file, options["patients"]):
+            check_destination(out, source=source)
+    alpha = _alpha(options["alpha"])
+    trial = _read(file, options)
     with progress_bar() as progress:
-        result = fit_trial(trial, rule, budget=budget, rng=seed, progress=progress)
-    table = _TABLES[show or "sets"](result)
+        result = fit_trial(
+            trial,
+            options["rule"],
+            alpha=alpha,
+            budget=options["budget"],
+            rng=options["seed"],
+            progress=progress,
+        )
+    table = result.sets_for(new) if new else _TABLES[show or "sets"](result)
     if out:
         write_table(table, out)
-    if output == "table":
-        _print_summary(result)
-        if out:
-            click.echo(f"Wrote {out}.")
-        elif show:
-            click.echo()
-            print_table(table, output)
-        else:
-            click.echo("For each patient's set, add --out sets.csv.")
+    if output != "table":
+        click.echo(" ".join([wording.patients(trial), *trial.notes, wording.exactness(result)]), err=True)
+        counts = {"patients": len(trial), "dropped": len(trial.dropped)}
+        print_table(table, output, **result.settings(), exact=result.exact, **counts)
         return
-    click.echo(" ".join([wording.patients(trial), *trial.notes, wording.exactness(result)]), err=True)
-    print_table(
-        table, output, rule=result.rule, exact=result.exact, patients=len(trial), dropped=len(trial.dropped)
-    )
+    print_paragraphs(wording.patients(trial), *trial.notes, wording.screening(result))
+    if not new:
+        _print_summary(result)
+    if out:
+        click.echo(f"Wrote {out}.")
+    elif show or new:
+        click.echo()
+        print_table(wording.for_reading(table, trial) if new else table, output)
+    else:
+        click.echo("For each patient's set, add --out sets.csv.")
+
+
+def _pair(option: str, text: str) -> tuple[str, str]:
+    column, found, value = text.partition("=")
+    if not found:
+        raise InputError(f"{option} cannot use {quoted(text)}. Write it as COLUMN=VALUE.")
+    return column.strip(), value.strip()
+
+
+def _alpha(text: str | None) -> Any:
+    if text is None:
+        return "mapping"
+    try:
+        return None if text.lower() == "none" else float(text)
+    except ValueError:
+        raise InputError(f"--alpha must be a number such as 0.05, or none, not {quoted(text)}.") from None
+
+
+def _read(file: Path, options: dict[str, Any]) -> Trial:
+    path = options["mapping"] or file.with_suffix(".json")
+    if not path.is_file():
+        raise InputError(
+            f"{quoted(file.name)} needs a mapping of its columns: give --mapping, "
+            f"or put {quoted(path.name)} beside it."
+            "\nThe dashboard's Trial page saves one, and --write-example trial.csv shows the form."
+        )
+    mapping = _with_responders(read_mapping(path), options["responders"])
+    try:
+        return read_trial(file, mapping, sheet=options["sheet"], encoding=options["encoding"])
+    except UnclearRespondersError as error:
+        if error.stage > 1:
+            raise
+        answer = shlex.quote(f"{error.suggestion.column}={error.suggestion.values[0]}")
+        raise InputError(
+            f"{error.question}\nIf so, add --responders {answer}; if not, --responders none."
+        ) from None
+
+
+def _with_responders(mapping: TrialMapping, text: str | None) -> TrialMapping:
+    if text is None:
+        return mapping
+    if len(mapping.stages) == 1:
+        raise InputError("--responders is for a second stage, and the mapping has only one.")
+    if text.lower() == "none":
+        return mapping.with_responders(1, False)
+    column, value = _pair("--responders", text)
+    return mapping.with_responders(1, Responders(column=column, values=(value,)))
 
 
 def _print_summary(result: TrialResult) -> None:
-    screening = f"{wording.RULE_TITLES[result.rule]} screening. {wording.RULES_EXPLAINED[result.rule]}"
-    print_paragraphs(wording.patients(result.trial), *result.trial.notes, screening)
     header, *rows = wording.policy_rows(result)
     if rows:
         click.echo("\n" + pd.DataFrame(rows, columns=header).to_string(index=False))
     click.echo(f"\nPatients, by each action's verdict:\n{result!r}\n")
-    print_paragraphs(wording.exactness(result), wording.NO_SAMPLING_ERROR)
+    print_paragraphs(wording.exactness(result))
 
 
 def _write_example(path: Path) -> None:

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from simsets_core.multiobjective.fitted_q import fit_trial
     from simsets_core.multiobjective.mapping import TrialMapping, read_mapping
     from simsets_core.multiobjective.policies import TooManyPolicies, feature_consistent_policies
+    from simsets_core.multiobjective.responders import UnclearRespondersError
     from simsets_core.multiobjective.synthetic import SYNTHETIC_MAPPING, synthetic_trial
     from simsets_core.multiobjective.trial import read_trial
 
@@ -15,6 +16,7 @@ __all__ = [
     "SYNTHETIC_MAPPING",
     "TooManyPolicies",
     "TrialMapping",
+    "UnclearRespondersError",
     "cloud_sets",
     "dominated",
     "feature_consistent_policies",
@@ -29,7 +31,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Imports on first use, so that the domination rules alone need neither pandas, pydantic nor a solver."""
     if name in __all__:
-        for module in ("domination", "policies", "mapping", "trial", "synthetic", "fitted_q"):
+        for module in ("domination", "policies", "mapping", "responders", "trial", "synthetic", "fitted_q"):
             if hasattr(home := importlib.import_module(f"{__name__}.{module}"), name):
                 return getattr(home, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,8 +1,9 @@
 """One arm of one stage, and its linear model Q(s, a) = φ(s, a)·w."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,11 +14,26 @@ from simsets_core.text import quoted
 _COLLINEAR = 1e-6
 
 
+class Term(NamedTuple):
+    """A column's numbers or, with a `category`, 1 where the column holds it and 0 elsewhere."""
+
+    column: str
+    category: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.column if self.category is None else f"{self.column} = {self.category}"
+
+    def of(self, values: np.ndarray) -> Floats:
+        return values.astype(float) if self.category is None else (values == self.category) * 1.0
+
+
 @dataclass(frozen=True, eq=False)
 class Arm:
     """The patients who were randomised among the same actions at one stage.
 
-    patients: [m], their places in the trial. received: [m], their actions. states: [m, terms].
+    patients: [m], their places in the trial. received: [m], their actions.
+    inputs: by column, their [m] numbers or categories, from which `sources` make `states`, [m, terms].
     φ holds an intercept and the terms, then for each action but the first its dummy and that dummy
     times each tailoring term.
     """
@@ -26,11 +42,38 @@ class Arm:
     name: str
     action_column: str
     actions: list[str]
-    terms: list[str]
-    tailoring_terms: list[str]
+    sources: list[Term]
+    tailoring_columns: list[str]
     patients: Ints = field(repr=False)
     received: Ints = field(repr=False)
-    states: Floats = field(repr=False)
+    inputs: dict[str, np.ndarray] = field(repr=False)
+
+    @cached_property
+    def terms(self) -> list[str]:
+        return [term.name for term in self.sources]
+
+    @cached_property
+    def tailoring_terms(self) -> list[str]:
+        return [
+            term.name for column in self.tailoring_columns for term in self.sources if term.column == column
+        ]
+
+    @cached_property
+    def states(self) -> Floats:
+        return self.states_of(self.inputs, len(self.patients))
+
+    @cached_property
+    def categories(self) -> dict[str, list[str]]:
+        """The inputs that are categories, with those that occur in this arm."""
+        return {
+            column: categories_in(values) for column, values in self.inputs.items() if values.dtype == object
+        }
+
+    def states_of(self, inputs: Mapping[str, np.ndarray], count: int) -> Floats:
+        """[count, terms], from each input's [count] values."""
+        return np.column_stack(
+            [np.empty((count, 0)), *(term.of(inputs[term.column]) for term in self.sources)]
+        )
 
     @property
     def title(self) -> str:
@@ -50,13 +93,26 @@ class Arm:
 
         earlier: each earlier stage's column, and the action of each patient in the trial.
         """
-        terms, states = list(self.terms), self.states
+        arm = self
         for column, actions in earlier:
-            for action in sorted(set(actions[self.patients]))[1:]:
-                flag, known = (actions[self.patients] == action) * 1.0, np.c_[np.ones(len(states)), states]
-                if np.abs(flag - known @ np.linalg.lstsq(known, flag)[0]).max() > _COLLINEAR:
-                    terms, states = [*terms, f"{column} = {action}"], np.c_[states, flag]
-        return replace(self, terms=terms, states=states)
+            own = actions[self.patients]
+            for term in terms_of(column, own):
+                flag, known = term.of(own), np.c_[np.ones(len(own)), arm.states]
+                if (
+                    column not in self.inputs
+                    and np.abs(flag - known @ np.linalg.lstsq(known, flag)[0]).max() > _COLLINEAR
+                ):
+                    arm = replace(arm, sources=[*arm.sources, term], inputs=arm.inputs | {column: own})
+        return arm
+
+    def beyond_range(self, state: Floats) -> list[str]:
+        """The terms in which one state lies outside the range of the arm's own patients."""
+        low, high = self._range
+        return [self.terms[at] for at in np.flatnonzero((state < low) | (state > high))]
+
+    @cached_property
+    def _range(self) -> tuple[Floats, Floats]:
+        return self.states.min(axis=0), self.states.max(axis=0)
 
     def tailoring(self, states: Floats) -> Floats:
         """[n, terms] -> [n, p], with the intercept."""
@@ -76,10 +132,16 @@ class Arm:
         effects = coefficients[:, 1 + len(self.terms) :].reshape(len(coefficients), len(self.actions) - 1, -1)
         return np.pad(effects, ((0, 0), (1, 0), (0, 0)))
 
+    @property
+    def observed(self) -> Floats:
+        """Φ, [m, q]: φ of the action that each patient received."""
+        effects = np.eye(len(self.actions))[self.received, 1:, None] * self.tailoring(self.states)[:, None]
+        return np.c_[np.ones(len(effects)), self.states, effects.reshape(len(effects), -1)]
+
     @cached_property
     def regression(self) -> Floats:
         """H = pinv(Φ), [q, m]: every least-squares fit is H times its targets."""
-        observed = self.design(self.states)[np.arange(len(self.states)), self.received]
+        observed = self.observed
         if len(observed) < observed.shape[1]:
             raise InputError(
                 f"In {self.title}, {len(observed)} patients cannot fit {observed.shape[1]} coefficients for column "
@@ -109,5 +171,17 @@ class Arm:
             )
         return (
             f"In {self.title}, column {quoted(self.tailoring_terms[effect - 1])} is constant or collinear among those "
-            f"who received one of the actions in {quoted(self.action_column)}. Remove it from the tailoring terms."
+            f"who received one of the actions in {quoted(self.action_column)}. Remove it from the tailoring terms, "
+            "or pool rare categories."
         )
+
+
+def categories_in(labels: np.ndarray) -> list[str]:
+    return sorted(set(labels), key=str.casefold)
+
+
+def terms_of(column: str, values: np.ndarray) -> list[Term]:
+    """One for numbers; for labels, one for each category but the first."""
+    if values.dtype != object:
+        return [Term(column)]
+    return [Term(column, category) for category in categories_in(values)[1:]]

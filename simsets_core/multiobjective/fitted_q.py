@@ -5,46 +5,53 @@ policy of the next stage. A patient with no next stage contributes the observed 
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
 from simsets_core import checks
-from simsets_core.checks import Floats, InputError
+from simsets_core.checks import Flags, Floats, InputError, Progress
 from simsets_core.multiobjective.arm import Arm
+from simsets_core.multiobjective.confidence import uncertainties
 from simsets_core.multiobjective.fits import Fits, Share, blocks
-from simsets_core.multiobjective.mapping import TRIAL_RULES
-from simsets_core.multiobjective.policies import MAX_LABELS, Policies, TooManyPolicies, list_policies
+from simsets_core.multiobjective.mapping import DEFAULT_BUDGET, MAX_TRIAL_BUDGET, TRIAL_RULES  # noqa: F401
+from simsets_core.multiobjective.policies import Policies, TooManyPolicies, affordable, list_policies
 from simsets_core.multiobjective.result import ArmResult, FittedArm, TrialResult
 from simsets_core.multiobjective.trial import Trial
 
-DEFAULT_BUDGET = 10_000
-MAX_TRIAL_BUDGET = 1_000_000
 _GREEDY_STARTS = 200
 # Fronts grow fast with the number of outcomes.
 _SAMPLED_FITS, _SAMPLED_FITS_OF_MANY_OUTCOMES = 400, 100
-
-Progress = Callable[[float], object]
 
 
 def fit_trial(
     trial: Trial,
     rule: str | None = None,
     *,
-    budget: int = DEFAULT_BUDGET,
+    alpha: float | Literal["mapping"] | None = "mapping",
+    budget: int | None = None,
     rng: int | np.random.Generator = 0,
     progress: Progress | None = None,
 ) -> TrialResult:
-    """Each patient's set at each stage.
+    """Each patient's set at each stage. `rule`, `alpha` and `budget` are the mapping's unless given.
 
-    rule: "pareto", "strong" or "convex"; by default the mapping's.
-    budget: the most policies to list for one arm. Past it they are sampled, and a first-stage action may
-        be undetermined. With more than two stages it limits the number of fits, and past it the trial is refused.
+    rule: "pareto" (a mapping's default), "strong" or "convex".
+    alpha: an action is out only if it is dominated with confidence 1 - alpha (0.05). None is the published
+        screening, which takes the estimates as exact.
+    budget: the most policies to list for one arm (10,000). Past it they are sampled, and a first-stage action
+        may be undetermined. With more than two stages it limits the number of fits, and past it the trial is refused.
+        It is lowered to what fits in about 1 GB; the result has the budget that was used.
+    rng: the seed, or a generator, for that sample.
     progress: called with the fraction done.
     """
-    rule = checks.one_of("rule", trial.mapping.rule if rule is None else rule, TRIAL_RULES)
-    budget = min(checks.whole_number("budget", budget, 1, MAX_TRIAL_BUDGET), MAX_LABELS // len(trial))
+    mapping = trial.mapping
+    rule = checks.one_of("rule", mapping.rule if rule is None else rule, TRIAL_RULES)
+    level = mapping.alpha if alpha == "mapping" else alpha
+    level = None if level is None else checks.positive("alpha", level, below=1)
+    budget = checks.whole_number("budget", mapping.budget if budget is None else budget, 1, MAX_TRIAL_BUDGET)
+    budget = min(budget, affordable(_bytes_a_policy(trial)))
     if not isinstance(rng, np.random.Generator):
         rng = np.random.default_rng(checks.whole_number("rng (the seed)", rng, 0, 2**63 - 1))
     thresholds = np.array([outcome.threshold for outcome in trial.mapping.outcomes])
@@ -53,6 +60,9 @@ def fit_trial(
     arms = [arm for stage in reversed(trial.stages) for arm in stage]
     regressions = [arm.regression for arm in arms]  # Collinear terms are refused before the long work.
     shares_done = np.cumsum([0, *(h.shape[1] for h in regressions)]) / sum(h.shape[1] for h in regressions)
+    # A lead of more than its threshold in any one outcome will do, so each outcome is one more chance to err.
+    chances = len(thresholds) if rule == "strong" and thresholds.any() else 1
+    errors = uncertainties(trial, level / chances) if level else {}
     results: list[list[ArmResult]] = [[] for _ in range(len(trial.stages) + 1)]
     for arm, start, end in zip(arms, shares_done, shares_done[1:], strict=False):
 
@@ -62,22 +72,35 @@ def fit_trial(
 
         fits = _backed_up(trial, arm, results[arm.stage + 1], budget)
         sample = fits.sample(arm.design(arm.states), scales, sample_size, rng)
-        fitted = FittedArm(arm, fits, sample, rule, thresholds, trial.signs, scales)
-        sets = fitted.sets_at(arm.states, report if arm.stage == 0 else lambda done: report(0))
-        result = ArmResult(fitted, sets, None)
-        if arm.stage:
-            result = replace(result, policies=_policies(result, scales, budget, rng, report))
-        results[arm.stage].append(result)
-    return TrialResult(trial, rule, budget, results[:-1])
+        exact = FittedArm(arm, fits, sample, rule, thresholds, trial.signs, scales)
+        fitted = replace(exact, uncertainty=errors.get(arm))
+        if arm.stage == 0:
+            results[0].append(ArmResult(fitted, fitted.sets_at(arm.states, report), None, None))
+            continue
+        sets = fitted.sets_at(arm.states, lambda _: report(0))
+        # A future that the estimates rule out would add nothing to a cloud's front, only to the work.
+        favoured = (exact.sets_at(arm.states, lambda _: report(0)) if level else sets).some.members
+        policies = _policies(fitted, favoured, budget, rng, report)
+        results[arm.stage].append(ArmResult(fitted, sets, favoured, policies))
+    return TrialResult(trial, rule, level, budget, results[:-1])
+
+
+def _bytes_a_policy(trial: Trial) -> int:
+    """A label for each later patient, and what each later arm adds to each earlier arm's coefficients."""
+    return sum(
+        len(arm.patients) + 8 * len(trial.outcomes) * sum(len(each.coefficient_names) for each in before)
+        for before, arms in pairwise(trial.stages)
+        for arm in arms
+    )
 
 
 def _policies(
-    result: ArmResult, scales: Floats, budget: int, rng: np.random.Generator, progress: Progress
+    fitted: FittedArm, allowed: Flags, budget: int, rng: np.random.Generator, progress: Progress
 ) -> Policies:
-    arm, sample = result.arm, result.fitted.sample
+    arm, sample, scales = fitted.arm, fitted.sample, fitted.scales
     weightings = np.r_[np.eye(len(scales)), rng.dirichlet(np.ones(len(scales)), _GREEDY_STARTS)] / scales
     greedy = np.einsum("sqd,sd->sq", sample[rng.integers(len(sample), size=len(weightings))], weightings)
-    features, allowed = arm.tailoring(arm.states), result.sets.some.members
+    features = arm.tailoring(arm.states)
     policies = list_policies(
         features, allowed, budget, rng, starts=arm.action_weights(greedy), progress=progress
     )
@@ -86,7 +109,7 @@ def _policies(
             f"No policy is feature-consistent in {arm.title}: no linear rule in its tailoring terms keeps every "
             "patient within their set. Add a tailoring term, or use strong practical screening with larger thresholds."
         )
-    if not policies.complete and (arm.stage > 1 or result.fitted.fits.count > 1):
+    if not policies.complete and (arm.stage > 1 or fitted.fits.count > 1):
         raise _past_the_budget(arm, budget)
     return policies
 
@@ -123,8 +146,8 @@ def _backed_up(trial: Trial, arm: Arm, later: list[ArmResult], budget: int) -> F
 
 def _share(regression: Floats, result: ArmResult, values: Floats) -> Share:
     """regression: [q, m], the columns of H for a later arm's patients. values: [m, K, D], their Q."""
-    assert result.policies
-    labels, allowed = result.policies.labels, result.sets.some.members
+    assert result.policies and result.favoured is not None  # noqa: PT018
+    labels, allowed = result.policies.labels, result.favoured
     free = allowed.sum(axis=1) > 1
     fixed = regression[:, ~free] @ values[~free][allowed[~free]]
     coefficients = np.tile(fixed.ravel(), (len(labels), 1))

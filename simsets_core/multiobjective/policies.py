@@ -5,21 +5,23 @@ Lizotte and Laber (2016) list them with a mixed-integer program. A direct search
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from simsets_core import checks
-from simsets_core.checks import Flags, Floats, InputError
+from simsets_core.checks import Flags, Floats, InputError, Progress
 from simsets_core.multiobjective.cone_search import many_action_cells
+from simsets_core.multiobjective.fits import blocks
 from simsets_core.multiobjective.policy_walk import Labels, greedy_labels, walk
 from simsets_core.multiobjective.ray_search import two_action_cells
 
 MAX_ACTIONS = 12
 MAX_BUDGET = 10_000_000
-MAX_LABELS = 10**9
+# The policies of one search take up to three times this while they are gathered.
+MAX_POLICY_BYTES = 250_000_000
 # In more dimensions a cone has too many rays for them to be the quicker way.
 _MOST_RAY_DIMENSIONS = 6
 _FIRST_LOOK = 500
@@ -58,7 +60,7 @@ def feature_consistent_policies(features: ArrayLike, allowed: ArrayLike, *, budg
         raise InputError(f"allowed{checks.first_index(wrong)} is neither True nor False; use flags.")
     if not (choice := flags.any(axis=1)).all():
         raise InputError(f"allowed{checks.first_index(~choice)} has no action; allow at least one.")
-    budget = min(checks.whole_number("budget", budget, 1, MAX_BUDGET), MAX_LABELS // len(matrix))
+    budget = min(checks.whole_number("budget", budget, 1, MAX_BUDGET), affordable(len(matrix)))
     labels, complete = list_policies(matrix, flags.astype(bool), budget, np.random.default_rng(0))
     if not complete:
         raise TooManyPolicies(
@@ -66,6 +68,11 @@ def feature_consistent_policies(features: ArrayLike, allowed: ArrayLike, *, budg
             "Use fewer features or allowed actions, or raise budget."
         )
     return labels
+
+
+def affordable(bytes_each: int) -> int:
+    """How many policies fit in memory, if each needs that many bytes besides its place in the search."""
+    return MAX_POLICY_BYTES // (bytes_each + 100)
 
 
 def compatible_count(allowed: Flags) -> int:
@@ -79,7 +86,7 @@ def list_policies(
     rng: np.random.Generator,
     *,
     starts: Floats | None = None,
-    progress: Callable[[float], object] = lambda done: None,
+    progress: Progress | None = None,
 ) -> Policies:
     """All the policies or, past the budget, a sample. `starts`, [count, K, p], are w's for it to begin with."""
     intercept = (np.ptp(features, axis=0) == 0) & (features[0] != 0)
@@ -98,7 +105,11 @@ def list_policies(
     labels, complete = _search(
         white / np.linalg.norm(white, axis=1)[:, None], shared, budget, rng, starts, progress
     )
-    return Policies(actions[labels][:, twin], complete)
+    spread = np.empty((len(labels), len(features)), np.int8)
+    # As an index, the labels would be copied to eight times their size.
+    for block in blocks(len(labels), len(features)):
+        spread[block] = actions[labels[block]][:, twin]
+    return Policies(spread, complete)
 
 
 def _whitened(features: Floats, intercept: Flags) -> Floats:
@@ -118,7 +129,7 @@ def _search(
     budget: int,
     rng: np.random.Generator,
     starts: Floats | None,
-    progress: Callable[[float], object],
+    progress: Progress | None,
 ) -> Policies:
     by_rays = allowed.shape[1] == 2 and features.shape[1] <= _MOST_RAY_DIMENSIONS
     # In a random order each patient cuts a cone near its middle, which keeps the search shallow.
@@ -135,6 +146,7 @@ def _search(
             return Policies(sample, False)
     while len(found) <= budget and (more := list(itertools.islice(cells, _POLICIES_A_REPORT))):
         found += more
-        progress(min(len(found) / budget, 1))
+        if progress:
+            progress(min(len(found) / budget, 1))
     labels = greedy_labels(features, np.reshape(found, (-1, allowed.shape[1], features.shape[1])))
     return Policies(labels, True) if len(found) <= budget else Policies(np.vstack([sample, labels]), False)

@@ -1,6 +1,5 @@
 """What fitted-Q finds: sets and clouds at any state, and the trial's own patients as tables."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,9 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from simsets_core import checks
-from simsets_core.checks import Flags, Floats, InputError
+from simsets_core.checks import Flags, Floats, InputError, Progress
 from simsets_core.multiobjective.arm import Arm
+from simsets_core.multiobjective.confidence import Uncertainty
 from simsets_core.multiobjective.fits import Fits
+from simsets_core.multiobjective.new_patients import NewPatients, read_new_patients
 from simsets_core.multiobjective.policies import Policies, compatible_count
 from simsets_core.multiobjective.trial import Trial
 from simsets_core.multiobjective.verdicts import Verdicts, judge
@@ -24,17 +25,19 @@ class TrialSets:
 
     bounds: [2, n, K, D], each outcome's least and greatest expected value over the future policies, in
     its own units. If the policies were sampled, these are outer bounds.
+    allowances: [n, K, D], for the trial's sampling error; zero under the published screening.
     """
 
     some: Verdicts
     every: Verdicts
     warned: Flags
     bounds: Floats
+    allowances: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class FittedArm:
-    """States are [n, terms], in the order of `arm.terms`."""
+    """States are [n, terms], in the order of `arm.terms`. Without `uncertainty`, estimates count as exact."""
 
     arm: Arm
     fits: Fits
@@ -43,11 +46,13 @@ class FittedArm:
     thresholds: Floats
     signs: Floats
     scales: Floats
+    uncertainty: Uncertainty | None = None
 
-    def sets_at(
-        self, states: ArrayLike, progress: Callable[[float], object] = lambda done: None
-    ) -> TrialSets:
+    def sets_at(self, states: ArrayLike, progress: Progress | None = None) -> TrialSets:
+        """The sets at any states, [n, terms]."""
         design = self._design(states)
+        shape = (*design.shape[:2], len(self.signs))
+        allowances = self.uncertainty.allowances(design) if self.uncertainty else np.zeros(shape)
         bounds = self.fits.bounds(design, np.eye(len(self.signs)))
         sample_is_all = self.fits.complete and len(self.sample) == self.fits.count
         fences = None if sample_is_all else self.fits.fences(design, bounds, self.scales)
@@ -55,15 +60,17 @@ class FittedArm:
 
         def under(rule: str) -> tuple[Verdicts, Verdicts]:
             def report(done: float) -> None:
-                progress((rules.index(rule) + done) / len(rules))
+                if progress:
+                    progress((rules.index(rule) + done) / len(rules))
 
-            return judge(design, bounds, fences, self.fits, self.sample, rule, self.thresholds, report)
+            return judge(
+                design, bounds, fences, self.fits, self.sample, rule, self.thresholds, allowances, report
+            )
 
         verdicts = list(map(under, rules))
         some, every = verdicts[0]
-        return TrialSets(
-            some, every, some.members & ~verdicts[-1][0].members, np.sort(bounds * self.signs, axis=0)
-        )
+        warned = some.members & ~verdicts[-1][0].members
+        return TrialSets(some, every, warned, np.sort(bounds * self.signs, axis=0), allowances)
 
     def clouds_at(self, state: ArrayLike) -> Floats:
         """One state's expected outcomes in their own units, [K, fits, D]: under all the fits, or the sample."""
@@ -80,10 +87,14 @@ class FittedArm:
 
 @dataclass(frozen=True, eq=False)
 class ArmResult:
-    """The sets of the arm's own patients and, after the first stage, the policies within those sets."""
+    """The sets of the arm's own patients and, after the first stage, the policies that the stage before considers.
+
+    favoured: [m, K], the sets by the estimates alone, within which those policies keep.
+    """
 
     fitted: FittedArm
     sets: TrialSets
+    favoured: Flags | None
     policies: Policies | None
 
     @property
@@ -92,13 +103,16 @@ class ArmResult:
 
     @property
     def compatible_policies(self) -> int:
-        return compatible_count(self.sets.some.members)
+        return compatible_count(self.sets.some.members if self.favoured is None else self.favoured)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrialResult:
+    """`fit_trial`'s answer, with the settings that it used. stages: each stage's arms."""
+
     trial: Trial
     rule: str
+    alpha: float | None
     budget: int
     stages: list[list[ArmResult]]
 
@@ -118,6 +132,10 @@ class TrialResult:
     def weighted(self) -> list[WeightedFit]:
         """For two outcomes: each of `arms`, fitted for every weighting."""
         return [fit for stage in every_weighting(self.trial) for fit in stage]
+
+    def settings(self) -> dict[str, object]:
+        """What `fit_trial` used: the rule, alpha and the budget."""
+        return {"rule": self.rule, "alpha": self.alpha, "budget": self.budget}
 
     def summary(self) -> pd.DataFrame:
         """For each action, how many patients have it in their set for certain, out of it, or neither."""
@@ -140,20 +158,28 @@ class TrialResult:
         """A row for each patient, stage and action."""
         frames = []
         for result in self.arms:
-            sets = result.sets
+            patient, action = np.indices(result.sets.warned.shape).reshape(2, -1)
+            received = {"received": result.arm.received[patient] == action}
+            frames.append(
+                pd.DataFrame(self._who(result.arm, patient, action) | received | self._cells(result.sets))
+            )
+        return _by_patient(frames)
+
+    def sets_for(self, patients: NewPatients, name: str | None = None) -> pd.DataFrame:
+        """The sets of patients who were not in the trial, at each stage whose terms they have.
+
+        patients: one patient's values by column, or a table with one row a patient (bytes need their `name`).
+        A later stage needs its arm and the earlier actions too. The result is as `to_frame`'s, without
+        `received`; `beyond_trial` names the terms that lie outside the range of the arm's own patients.
+        """
+        frames = []
+        fitted = {result.arm: result.fitted for result in self.arms}
+        for group in read_new_patients(self.trial, patients, name):
+            arm, sets = group.arm, fitted[group.arm].sets_at(group.states)
             patient, action = np.indices(sets.warned.shape).reshape(2, -1)
-            columns = {
-                "received": result.arm.received[patient] == action,
-                "status": sets.some.status,
-                "in_set": sets.some.members,
-                "every_status": sets.every.status,
-                "in_every_set": sets.every.members,
-                "warned": sets.warned,
-            }
-            for at, outcome in enumerate(self.trial.outcomes):
-                columns[f"{outcome}_low"], columns[f"{outcome}_high"] = sets.bounds[..., at]
-            flat = {name: values.ravel() for name, values in columns.items()}
-            frames.append(pd.DataFrame(self._who(result.arm, patient, action) | flat))
+            who = _named(group.ids[patient], group.rows[patient], arm, action)
+            beyond = np.array([", ".join(arm.beyond_range(state)) for state in group.states], object)
+            frames.append(pd.DataFrame(who | self._cells(sets) | {"beyond_trial": beyond[patient]}))
         return _by_patient(frames)
 
     def weightings(self) -> pd.DataFrame:
@@ -179,13 +205,28 @@ class TrialResult:
         return pd.DataFrame(rows, columns=["stage", "arm", "outcome", "term", "low", "high"])
 
     def _who(self, arm: Arm, patient: np.ndarray, action: np.ndarray) -> dict[str, object]:
-        return {
-            "id": np.array(self.trial.ids, object)[arm.patients[patient]],
-            "row": self.trial.rows[arm.patients[patient]],
-            "stage": arm.stage + 1,
-            "arm": arm.name,
-            "action": np.array(arm.actions, object)[action],
+        at = arm.patients[patient]
+        return _named(np.array(self.trial.ids, object)[at], self.trial.rows[at], arm, action)
+
+    def _cells(self, sets: TrialSets) -> dict[str, np.ndarray]:
+        columns = {
+            "status": sets.some.status,
+            "in_set": sets.some.members,
+            "every_status": sets.every.status,
+            "in_every_set": sets.every.members,
+            "warned": sets.warned,
         }
+        for at, outcome in enumerate(self.trial.outcomes):
+            columns[f"{outcome}_low"], columns[f"{outcome}_high"] = sets.bounds[..., at]
+        if self.alpha:
+            for at, outcome in enumerate(self.trial.outcomes):
+                columns[f"{outcome}_allowance"] = sets.allowances[..., at]
+        return {name: values.ravel() for name, values in columns.items()}
+
+
+def _named(ids: np.ndarray, rows: np.ndarray, arm: Arm, action: np.ndarray) -> dict[str, object]:
+    actions = np.array(arm.actions, object)[action]
+    return {"id": ids, "row": rows, "stage": arm.stage + 1, "arm": arm.name, "action": actions}
 
 
 def _by_patient(frames: list[pd.DataFrame]) -> pd.DataFrame:

@@ -1,17 +1,19 @@
 """A sequentially randomised trial, read from a table with one row a patient."""
 
-from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from simsets_core.checks import MAX_REWARD, Flags, Floats, InputError, Ints
-from simsets_core.multiobjective.arm import Arm
+from simsets_core.checks import Flags, Floats, InputError, Ints
+from simsets_core.multiobjective.arm import Arm, categories_in, terms_of
+from simsets_core.multiobjective.cells import holding, is_empty, labels_in, numbers_in, term_in
 from simsets_core.multiobjective.mapping import MappingSource, Stage, TrialMapping, read_mapping
 from simsets_core.multiobjective.policies import MAX_ACTIONS
-from simsets_core.tables import Column, Source, Table, label_key, read_table
-from simsets_core.text import quoted
+from simsets_core.multiobjective.responders import ask_about_responders
+from simsets_core.tables import Source, Table, label_key, name_key, read_table
+from simsets_core.text import abridged, quoted
 
 MAX_PATIENTS = 20_000
 MAX_ARMS = 12
@@ -46,36 +48,45 @@ class Trial:
         return _signs(self.mapping)
 
 
-def read_trial(
-    source: Source, mapping: MappingSource, name: str | None = None, *, sheet: str | None = None
-) -> Trial:
-    """A patient with no action at a later stage stopped before it, and needs none of its terms.
+class _Reading(NamedTuple):
+    """One stage's columns, for every row of the table. Those who were not randomised have the action ""."""
 
-    A row with any other value missing is dropped, and listed in `Trial.dropped`.
+    actions: np.ndarray
+    arms: np.ndarray
+    inputs: dict[str, np.ndarray]
+    responded: Flags
+    gaps: list[tuple[str, Flags]]
+
+
+def read_trial(
+    source: Source,
+    mapping: MappingSource,
+    name: str | None = None,
+    *,
+    sheet: str | None = None,
+    encoding: str | None = None,
+) -> Trial:
+    """The trial in a table with one row a patient.
+
+    source: a path, a DataFrame, or a file's bytes with their `name`. sheet, encoding: as for `read_table`.
+    mapping: which columns are what; a TrialMapping, a dictionary or a JSON file.
+
+    A patient with no action at a later stage, or named among its responders, needs none of its terms.
+    A row with any other value missing is dropped, and listed in `Trial.dropped`. Where patients look like
+    responders and the mapping does not say, UnclearRespondersError asks.
     """
     mapping = read_mapping(mapping)
-    table = read_table(source, name, expected=mapping.knows, sheet=sheet)
+    table = read_table(source, name, expected=mapping.knows, sheet=sheet, encoding=encoding)
     if len(table) > MAX_PATIENTS:
         raise InputError(f"The trial has {len(table):,} rows, and the limit is {MAX_PATIENTS:,} patients.")
-    ids = np.array(_identifiers(table, mapping.id), object)
-    outcomes = _numbers(table, [outcome.column for outcome in mapping.outcomes], np.ones(len(table), bool))
+    ids = np.array(identifiers(table, mapping.id), object)
+    everyone = np.ones(len(table), bool)
+    outcomes = np.column_stack([numbers_in(table[outcome.column], everyone) for outcome in mapping.outcomes])
+    readings: list[_Reading] = []
+    for _ in mapping.stages:
+        readings.append(_read_stage(table, mapping, readings))
     gaps = list(zip((outcome.column for outcome in mapping.outcomes), np.isnan(outcomes).T, strict=True))
-    readings: list[tuple[np.ndarray, np.ndarray, Floats]] = []
-    for number, stage in enumerate(mapping.stages):
-        actions = _labels(
-            table[stage.action], blank_means_stopped=number > 0 and stage.actions is None, listed=stage
-        )
-        reached = (actions != "") | (number == 0)
-        if number > 1 and (skipped := reached & (readings[-1][0] == "")).any():
-            raise table[stage.action].error(
-                int(skipped.argmax()), f"follows no action at stage {number}; fill that in"
-            )
-        arms = _labels(table[stage.arm]) if stage.arm else np.full(len(table), "", object)
-        states = _numbers(table, stage.terms, reached)
-        gaps += [(stage.action, reached & (actions == ""))]
-        gaps += [(stage.arm, reached & (arms == ""))] if stage.arm else []
-        gaps += zip(stage.terms, np.isnan(states).T & reached, strict=True)
-        readings.append((actions, arms, states))
+    gaps += [gap for reading in readings for gap in reading.gaps]
     kept = ~np.any([flags for _, flags in gaps], axis=0)
     missing = [
         ", ".join(dict.fromkeys(name for name, flags in gaps if flags[at])) for at in np.flatnonzero(~kept)
@@ -91,24 +102,75 @@ def read_trial(
                 f"Column {quoted(outcome.column)} is the same for every patient. Choose another outcome."
             )
     stages = [
-        _arms(number, stage, kept, *reading)
+        _arms(number, stage, kept, reading)
         for number, (stage, reading) in enumerate(zip(mapping.stages, readings, strict=True))
     ]
     if mapping.earlier_actions:
         given = [
-            (stage.action, reading[0][kept]) for stage, reading in zip(mapping.stages, readings, strict=True)
+            (stage.action, reading.actions[kept])
+            for stage, reading in zip(mapping.stages, readings, strict=True)
         ]
         stages = [[arm.with_history(given[: arm.stage]) for arm in arms] for arms in stages]
     dropped = pd.DataFrame({"row": table.rows[~kept], "id": ids[~kept], "missing": missing})
     rewards = outcomes[kept] * _signs(mapping)
-    return Trial(mapping, ids[kept].tolist(), table.rows[kept], rewards, stages, dropped, table.notes)
+    notes = table.notes + _category_notes(stages, mapping)
+    return Trial(mapping, ids[kept].tolist(), table.rows[kept], rewards, stages, dropped, notes)
+
+
+def _read_stage(table: Table, mapping: TrialMapping, earlier: list[_Reading]) -> _Reading:
+    number = len(earlier)
+    stage = mapping.stages[number]
+    lists = stage.actions.values() if isinstance(stage.actions, dict) else [stage.actions or ()]
+    actions = labels_in(table[stage.action], [action for offered in lists for action in offered])
+    responded = _responders(table, stage) | (earlier[-1].responded if earlier else False)
+    actions[responded] = ""
+    reached = (actions != "") | (number == 0)
+    if number > 1 and (skipped := reached & (earlier[-1].actions == "")).any():
+        raise table[stage.action].error(
+            int(skipped.argmax()), f"follows no action at stage {number}; fill that in"
+        )
+    if earlier and stage.responders is None:
+        known = {term for reading in earlier for term in reading.inputs}
+        own = [term for term in (stage.arm, *stage.terms) if term and term not in known]
+        empty = {term: np.array(table[term].missing) for term in own}
+        ask_about_responders(table, number, stage, actions, earlier[-1].actions, empty)
+    arms = labels_in(table[stage.arm]) if stage.arm else np.full(len(table), "", object)
+    coded = set(map(name_key, mapping.categories))
+    inputs = {term: term_in(table[term], reached, name_key(term) in coded) for term in stage.terms}
+    needed = {stage.action: actions} | ({stage.arm: arms} if stage.arm else {}) | inputs
+    gaps = [(column, reached & is_empty(values)) for column, values in needed.items()]
+    return _Reading(actions, arms, inputs, responded, gaps)
+
+
+def _responders(table: Table, stage: Stage) -> Flags:
+    if not stage.responders:
+        return np.zeros(len(table), bool)
+    column = table[stage.responders.column]
+    for value in stage.responders.values:
+        if not holding(column, [value]).any():
+            raise InputError(
+                f"The responders are to have {quoted(value)} in column {quoted(column.heading)}, and nobody does. "
+                f"Its values are {abridged(map(quoted, categories_in(labels_in(column))), 6)}."
+            )
+    return holding(column, stage.responders.values)
+
+
+def _category_notes(stages: list[list[Arm]], mapping: TrialMapping) -> list[str]:
+    """So that a category that is spelt in two ways is seen."""
+    found: dict[str, set[str]] = {}
+    for arm in (arm for arms in stages for arm in arms):
+        for column in filter(arm.categories.__contains__, mapping.stages[arm.stage].terms):
+            found.setdefault(column, set()).update(arm.categories[column])
+    named = [f"{column} ({', '.join(sorted(each, key=str.casefold))})" for column, each in found.items()]
+    return [f"Read as categories: {'; '.join(named)}."] if named else []
 
 
 def _signs(mapping: TrialMapping) -> Floats:
     return np.array([1.0 if outcome.better == "higher" else -1.0 for outcome in mapping.outcomes])
 
 
-def _identifiers(table: Table, heading: str | None) -> list[str]:
+def identifiers(table: Table, heading: str | None) -> list[str]:
+    """Each row's, from the column under `heading`, or else its number."""
     if heading is None:
         return list(map(str, table.rows))
     column = table[heading]
@@ -121,44 +183,8 @@ def _identifiers(table: Table, heading: str | None) -> list[str]:
     return [text or f"row {row}" for text, row in zip(column.text, table.rows, strict=True)]
 
 
-def _numbers(table: Table, headings: list[str], needed: Flags) -> Floats:
-    """[n, columns], NaN where a value is missing. Text is refused in the rows that are needed."""
-    values = np.empty((len(table), len(headings)))
-    for at, heading in enumerate(headings):
-        values[:, at], faults = table[heading].parse_numbers()
-        huge = np.flatnonzero(np.abs(values[:, at]) > MAX_REWARD).tolist()
-        for position, words in (faults | dict.fromkeys(huge, "is too large; use larger units")).items():
-            if needed[position]:
-                hint = ", and code categories as 0/1 columns" * words.endswith("digits only")
-                raise table[heading].error(position, words + hint)
-    return values
-
-
-def _labels(column: Column, blank_means_stopped: bool = False, listed: Stage | None = None) -> np.ndarray:
-    """Each label in its commonest spelling, and "" where there is none."""
-    spellings: dict[str, str] = {}
-    for label, _ in Counter(column.labels).most_common():
-        spellings.setdefault(label_key(label), label)
-    # "None" and "-" mark a gap in a column of numbers, but here they may well be treatments.
-    offered = listed and listed.actions
-    if offered:
-        lists = offered.values() if isinstance(offered, dict) else [offered]
-        meant = {label_key(action) for actions in lists for action in actions}
-    else:
-        meant = {"none", "-"} if "+" in spellings else {"none"}
-    if blank_means_stopped and "none" in spellings:
-        raise column.error(
-            column.labels.index(spellings["none"]),
-            "could be a treatment or mean that the patient stopped; rename the treatment, or empty the cell",
-        )
-    keys = {label: label_key(label) for label in set(column.labels)}
-    cells = zip(map(keys.__getitem__, column.labels), column.missing, strict=True)
-    return np.array(["" if gap and key not in meant else spellings[key] for key, gap in cells], object)
-
-
-def _arms(
-    number: int, stage: Stage, kept: Flags, actions: np.ndarray, arms: np.ndarray, states: Floats
-) -> list[Arm]:
+def _arms(number: int, stage: Stage, kept: Flags, reading: _Reading) -> list[Arm]:
+    actions, arms = reading.actions, reading.arms
     present = kept & (actions != "")
     if not present.any():
         raise InputError(f"Nobody with complete values has an action in column {quoted(stage.action)}.")
@@ -181,7 +207,7 @@ def _arms(
         if not 2 <= len(offered) <= MAX_ACTIONS:
             raise InputError(
                 f"In {where}, the number of actions is {len(offered):,}; it must be from 2 to {MAX_ACTIONS}. "
-                "Check the column, and leave it empty for those who were not randomised."
+                "Check the column, and name those who were not randomised as responders."
             )
         received = np.array([place[label_key(action)] for action in actions[members]], np.intp)
         if not (counts := np.bincount(received, minlength=len(offered))).all():
@@ -191,19 +217,9 @@ def _arms(
             )
         tailoring = list(dict.fromkeys(stage.tailoring_terms))
         patients = np.flatnonzero(members[kept])
-        found.append(
-            Arm(
-                number,
-                name,
-                stage.action,
-                offered,
-                stage.terms,
-                tailoring,
-                patients,
-                received,
-                states[members],
-            )
-        )
+        inputs = {column: values[members] for column, values in reading.inputs.items()}
+        terms = [term for column, values in inputs.items() for term in terms_of(column, values)]
+        found.append(Arm(number, name, stage.action, offered, terms, tailoring, patients, received, inputs))
     return found
 
 

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 
+import pandas as pd
+
 from simsets_core.multiobjective.result import ArmResult, TrialResult
 from simsets_core.multiobjective.trial import Trial
 
@@ -14,8 +16,22 @@ RULES_EXPLAINED = {
     "convex": "An action is out if no weighting of the outcomes makes it the best.",
 }
 NO_SAMPLING_ERROR = (
-    "The sets come from least-squares estimates, and make no allowance for the trial's sampling error."
+    "This is the published screening: it takes the estimates as exact, and so can rule out by chance."
 )
+
+
+def confidence(alpha: float | None) -> str:
+    if alpha is None:
+        return NO_SAMPLING_ERROR
+    return f"The trial must show it with {100 * (1 - alpha):.10g}% confidence."
+
+
+def screening(result: TrialResult) -> str:
+    """When an action is out."""
+    if len(result.trial.outcomes) == 1:
+        lead = " by more than the threshold" if result.rule == "strong" else ""
+        return f"An action is out if another is better{lead}. {confidence(result.alpha)}"
+    return f"{RULES_EXPLAINED[result.rule]} {confidence(result.alpha)}"
 
 
 def count(number: int) -> str:
@@ -33,10 +49,32 @@ def patients(trial: Trial, show: Callable[[str], str] = str) -> str:
         causes = trial.dropped["missing"].value_counts()
         named = "; ".join(f"{rows:,} without {show(str(columns))}" for columns, rows in causes[:4].items())
         words += (
-            f" {dropped:,} row{'s' * (dropped > 1)} dropped for missing values: "
-            f"{named}{'; …' * (len(causes) > 4)}."
+            f" {dropped:,} {'rows' if dropped > 1 else 'row'} dropped for missing values: "
+            f"{named}{'; …' if len(causes) > 4 else ''}."
         )
     return words
+
+
+def expected(low: float, high: float, allowance: float) -> str:
+    """An outcome's range over the later policies, as in "51.2 to 54.0 ± 2.1"."""
+    size = max(abs(low), abs(high), allowance)
+    digits = max(0, 2 - math.floor(math.log10(size))) if size else 0
+    ends = " to ".join(dict.fromkeys(f"{value:,.{digits}f}" for value in (low, high)))
+    return f"{ends} ± {allowance:,.{digits}f}" if allowance else ends
+
+
+def for_reading(sets: pd.DataFrame, trial: Trial) -> pd.DataFrame:
+    """`TrialResult.sets_for`'s table, with a column for each outcome, and none that is empty."""
+    table = sets[["id", "stage", "arm", "action", "status"]].copy()
+    for outcome in trial.outcomes:
+        parts = sets.reindex(
+            columns=[f"{outcome}_{part}" for part in ("low", "high", "allowance")], fill_value=0
+        )
+        table.insert(
+            table.shape[1], outcome, [expected(*row) for row in parts.to_numpy()], allow_duplicates=True
+        )
+    table["beyond_trial"] = sets["beyond_trial"]
+    return table.loc[:, (table != "").any().to_numpy()]
 
 
 def arm_title(result: ArmResult) -> str:
@@ -51,14 +89,14 @@ def policy_rows(result: TrialResult) -> list[list[str]]:
             [
                 arm_title(arm),
                 count(len(arm.arm.patients)),
-                count(int((arm.sets.some.members.sum(axis=1) > 1).sum())),
+                count(int((arm.favoured.sum(axis=1) > 1).sum())),
                 count(arm.compatible_policies),
                 count(len(arm.policies.labels))
                 if arm.policies.complete
                 else f"over {result.budget:,}, sampled",
             ]
             for arm in result.arms
-            if arm.policies
+            if arm.policies and arm.favoured is not None
         ),
     ]
 

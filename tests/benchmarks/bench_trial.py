@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from simsets_core.hypertension import PROFILES, build_model, plan_front
 from simsets_core.multiobjective import (
     SYNTHETIC_MAPPING,
     feature_consistent_policies,
@@ -25,6 +24,20 @@ def screened_problem(patients):
     features = np.c_[np.ones(patients), rng.normal(size=(patients, 2))]
     second_is_better = features @ (rng.normal(size=(3, 1)) + rng.normal(size=(3, 2))) > 0
     return features, np.c_[~second_is_better.all(axis=1), second_is_better.any(axis=1)]
+
+
+def shuffled_outcome(shuffles=100):
+    """With one outcome and no true difference, a decision that loses an action is an error."""
+    table, rng = synthetic_trial(), np.random.default_rng(2027)
+    mapping = SYNTHETIC_MAPPING.model_copy(update={"outcomes": SYNTHETIC_MAPPING.outcomes[:1]})
+    shares = []
+    for _ in range(shuffles):
+        result = fit_trial(
+            read_trial(table.assign(symptom_score=rng.permutation(table.symptom_score)), mapping)
+        )
+        shares.append(np.concatenate([arm.sets.some.members.all(axis=1) for arm in result.arms]).mean())
+    name = "Decisions that keep every action when a trial's outcome is shuffled"
+    return Row(name, 100 * np.mean(shares), "%", at_least=90, detail=f"mean of {shuffles} shuffles")
 
 
 def rows():
@@ -51,19 +64,18 @@ def rows():
         detail=f"{count:,} in {duration(taken)}",
     )
 
-    def fit(patients):
-        return seconds(lambda: fit_trial(read_trial(synthetic_trial(patients, rng=2027), SYNTHETIC_MAPPING)))
+    def fit(patients, alpha=0.05):
+        table = synthetic_trial(patients, rng=2027)
+        return lambda: fit_trial(read_trial(table, SYNTHETIC_MAPPING), alpha=alpha)
 
-    usual = fit(1460)
+    usual, published = side_by_side(fit(1460), fit(1460, alpha=None), repeats=3)
     yield Row("CATIE-shaped trial, from the table to all sets", usual, "s", at_most=10)
-    yield ratio("The same with ten times the patients", fit(14_600), usual)
+    yield ratio("Its sets with confidence / the published screening", usual, published, at_most=3)
+    yield ratio("Ten times the patients / that trial", seconds(fit(14_600)), usual)
+    yield shuffled_outcome()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "trial.csv")
         subprocess.run([*SIMSETS, "trial", "--write-example", path], check=True, capture_output=True)
         command = [*SIMSETS, "trial", path, "--out", path.with_name("sets.csv")]
         taken = seconds(lambda: subprocess.run(command, check=True, capture_output=True))
     yield Row("`simsets trial`, whole command", taken, "s", at_most=10)
-
-    model = build_model(PROFILES["smoker"].patient)
-    (taken,) = side_by_side(lambda: plan_front(model, "dose", allowed_only=False))
-    yield Row("A patient's front of all 21^10 plans", taken * 1000, "ms")

@@ -9,6 +9,7 @@ from simsets_core.multiobjective import (
     TooManyPolicies,
     feature_consistent_policies,
     fit_trial,
+    policies,
     read_trial,
     synthetic,
     synthetic_trial,
@@ -35,6 +36,7 @@ def small_trial(seed, patients=45, outcomes=2, stages=2, arms=ARMS):
         going_on &= rng.random(patients) < 0.8
     frame[[f"y{d}" for d in range(outcomes)]] = rng.normal(size=(patients, outcomes))
     mapping = {
+        "alpha": None,
         "earlier_actions": False,
         "outcomes": [
             {"column": f"y{d}", "better": "lower" if d == 1 else "higher", "threshold": 0.1}
@@ -80,7 +82,7 @@ def plain_first_stage(frame, stages, rule):
             features = np.c_[np.ones(len(rows)), frame[f"x{stage}"][rows]]
             arms.append((rows, clouds, feature_consistent_policies(features, plain_sets(clouds, rule)[0])))
         earlier = []
-        for future, *labels in itertools.product(range(len(futures)), *(policies for *_, policies in arms)):
+        for future, *labels in itertools.product(range(len(futures)), *(listed for *_, listed in arms)):
             earlier.append(rewards_of(frame))
             for (rows, clouds, _), chosen in zip(arms, labels, strict=True):
                 earlier[-1][rows] = clouds[future, range(len(rows)), chosen]
@@ -141,6 +143,15 @@ def test_a_lasting_effect_of_the_first_action_is_kept_by_default(second_stage):
     sets = fit_trial(read_trial(frame, mapping)).arms[0].sets
     assert (sets.some.members == [True, False]).all()
     assert sets.bounds[:, 0, 1] - sets.bounds[:, 0, 0] == pytest.approx(np.full((2, 2), 2), abs=0.3)
+
+
+def test_a_budget_that_would_not_fit_in_memory_is_lowered(monkeypatch):
+    monkeypatch.setattr(policies, "MAX_POLICY_BYTES", 500_000)
+    result = fit_trial(read_trial(synthetic_trial(500), SYNTHETIC_MAPPING), budget=1_000_000)
+    held = [arm.policies.labels for arm in result.arms[1:]]
+    held += [share.coefficients for share in result.arms[0].fitted.fits.shares]
+    assert not result.exact
+    assert 300_000 < sum(array.nbytes for array in held) < 500_000
 
 
 def test_three_stages_past_the_budget_are_refused():
@@ -220,7 +231,7 @@ def test_the_counts_of_the_ctn0030_trial(rule, counts):
         "stages": [{"action": f"a{t + 1}", "tailoring_terms": terms[t]} for t in range(2)],
         "earlier_actions": False,
     }
-    first, second = fit_trial(read_trial(frame, mapping), rule).arms
+    first, second = fit_trial(read_trial(frame, mapping), rule, alpha=None).arms
     assert (len(first.arm.patients), len(second.arm.patients)) == (617, 353)
     assert second.compatible_policies == 2 ** counts[0]
     assert [
@@ -250,13 +261,15 @@ def true_first_stage(states, rng):
     return plain_sets(np.transpose(clouds, (1, 2, 0, 3)), "pareto")[0]
 
 
-def test_sets_approach_the_generators_as_the_trial_grows():
+@pytest.mark.parametrize(("alpha", "least"), [(None, 0.97), (0.05, 0.9)])
+def test_sets_approach_the_generators_as_the_trial_grows(alpha, least):
     states = synthetic_trial(200, rng=99)[["intake_panss", "intake_bmi"]].to_numpy()
     first = true_first_stage(states, np.random.default_rng(0))
     agreement = []
     for patients in (400, 10_000):
         shares = []
-        for result in fit_trial(read_trial(synthetic_trial(patients), SYNTHETIC_MAPPING), budget=300).arms:
+        trial = read_trial(synthetic_trial(patients), SYNTHETIC_MAPPING)
+        for result in fit_trial(trial, alpha=alpha, budget=300).arms:
             scores = synthetic.true_scores(result.arm.name, states)
             truth = undominated(np.stack(list(scores.values()), axis=1)) if result.arm.stage else first
             order = [list(scores).index(action) for action in result.arm.actions]
@@ -264,4 +277,4 @@ def test_sets_approach_the_generators_as_the_trial_grows():
             shares.append((result.fitted.sets_at(padded).some.members == truth[:, order]).mean())
         agreement.append(np.array(shares))
     assert (agreement[1] > agreement[0]).all()
-    assert agreement[1].min() > 0.97
+    assert agreement[1].min() > least

@@ -70,7 +70,7 @@ def test_rows_with_missing_values_are_counted_and_those_who_stopped_are_kept():
             "'phase1_drug'.*received 'Placebo'",
         ),
         (
-            FRAME.astype(str).replace({"intake_bmi": {"22.3": "high"}}).assign(intake_panss="high"),
+            FRAME.assign(intake_panss=["high", *FRAME.intake_panss[1:]]),
             MAPPING,
             "intake_panss",
         ),
@@ -93,11 +93,15 @@ def test_a_version_1_mapping_opens_and_others_are_refused():
         "lower",
         ["intake_bmi", "intake_panss"],
     )
-    assert read_mapping(mapping.to_json().encode(), "again.json") == mapping
+    assert (mapping.alpha, mapping.budget) == (0.05, 10_000)
+    for saved in (mapping, mapping.model_copy(update={"alpha": None, "budget": 300})):
+        assert read_mapping(saved.to_json().encode(), "again.json") == saved
     for content, words in {
         VERSION_1[:80]: "not JSON",
-        VERSION_1.replace(b": 1,", b": 2,"): "format_version",
-        VERSION_1.replace(b"lower", b"less"): r"outcomes\[1\].better",
+        VERSION_1.replace(b": 1,", b": 3,"): "format_version",
+        VERSION_1.replace(
+            b"lower", b"less"
+        ): "'mapping.json', outcome 2, better: input should be 'higher' or 'lower'",
     }.items():
         with pytest.raises(ValueError, match=words):
             read_mapping(content, "mapping.json")
@@ -113,5 +117,13 @@ def test_the_command_gives_the_librarys_sets(simsets, tmp_path):
     assert printed.status.tolist() == pd.read_parquet(out).status.tolist() == sets_of(FRAME).status.tolist()
     answer = json.loads(simsets("trial", path, "--budget", 30, "--show", "weightings", "--format", "json")[1])
     assert (answer["patients"], answer["exact"], answer["rows"][0]["weight_from"]) == (150, False, 0)
+    published = pd.read_csv(
+        io.StringIO(simsets("trial", path, "--budget", 30, "--alpha", "none", "--format", "csv")[1])
+    )
+    assert (
+        published.status.tolist()
+        == fit_trial(read_trial(FRAME, MAPPING), alpha=None, budget=30).to_frame().status.tolist()
+    )
+    assert published.in_set.sum() < printed.in_set.sum()
     path.with_suffix(".json").unlink()
     assert "needs a mapping" in simsets("trial", path)[2]
