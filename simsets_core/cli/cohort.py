@@ -1,16 +1,16 @@
 """`simsets cohort`."""
 
+import shlex
 import signal
-import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
-from tqdm import tqdm
 
 from simsets_core.checks import InputError
-from simsets_core.cli.options import choice, settings_from, settings_options
-from simsets_core.cli.output import print_paragraphs
+from simsets_core.cli.options import FILE, choice, settings_from, settings_options
+from simsets_core.cli.output import print_paragraphs, progress_bar
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.assumptions import YEARS
 from simsets_core.hypertension.cohort import (
@@ -21,77 +21,119 @@ from simsets_core.hypertension.cohort import (
     run_cohort,
     synthetic_cohort,
 )
-from simsets_core.hypertension.cohort.codes import MEANINGS
-from simsets_core.hypertension.cohort.columns import Reading
-from simsets_core.hypertension.cohort.fields import FIELDS
+from simsets_core.hypertension.cohort.columns.choices import DOSES_ASSUMED, OTHERS
+from simsets_core.hypertension.cohort.columns.codes import MEANINGS
+from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS
+from simsets_core.hypertension.cohort.columns.questions import Needs, Question
 from simsets_core.hypertension.cohort.running import MAX_WORKERS
+from simsets_core.hypertension.cohort.sample import template_instructions
 from simsets_core.hypertension.patient import UNITS
-from simsets_core.tables import check_destination, write_table
+from simsets_core.tables import atomic_file, check_destination, write_table
+
+_PATH = click.Path(path_type=Path)
 
 
 @click.command("cohort", epilog=f"Fields: {', '.join(FIELDS)}.")
-@click.argument("file", required=False, type=click.Path(path_type=Path))
-@click.option(
-    "--out", required=True, type=click.Path(path_type=Path), help="A .csv, .xlsx or .parquet file to write."
-)
+@click.argument("files", nargs=-1, type=_PATH)
+@click.option("--out", required=True, type=_PATH, help="A .csv, .xlsx or .parquet file to write.")
+@click.option("--years", type=click.IntRange(1), help="Write only the first years; 1 gives a row a patient.")
 @click.option(
     "--column",
     "columns",
     multiple=True,
     metavar="FIELD=HEADING",
-    help="Read a field from this column; with nothing after =, from none.",
+    help="Read a field from this column; with nothing after =, from none. Repeat it for cvd or pregnant.",
 )
-@click.option("--codes", multiple=True, metavar="FIELD:CODE=MEANING,...", help="As in sex:1=male,2=female.")
+@click.option("--ignore", multiple=True, metavar="HEADING", help="Do not read this column as anything.")
+@click.option(
+    "--others", type=choice(*OTHERS), help="Ignore the columns in doubt, or read them as suggested."
+)
+@click.option(
+    "--codes",
+    multiple=True,
+    metavar="FIELD:CODE=MEANING,...",
+    help="As in sex:1=male,2=female. Or name a column.",
+)
 @click.option("--units", type=choice(*UNITS), help="Of cholesterol, where its heading does not tell.")
+@click.option("--doses", type=choice(*DOSES_ASSUMED), help="The dose to assume where a drug has none.")
 @click.option("--sheet", help="The workbook's sheet to read.  [default: the one with the table]")
+@click.option("--encoding", help="Of the text, such as cp1250.  [default: UTF-8, UTF-16 or cp1252]")
+@click.option("--answers", type=FILE, help="Answers saved here or on the Cohort page. Options override them.")
+@click.option(
+    "--save-answers", type=_PATH, metavar="FILE.json", help="Save the answers, for the next such file."
+)
 @click.option(
     "--workers", type=click.IntRange(1, MAX_WORKERS), help="Processes to use.  [default: all cores]"
 )
-@click.option("--template", is_flag=True, help="Without FILE: write a table to fill in.")
-@click.option("--sample", type=int, metavar="SIZE", help="Without FILE: write a synthetic cohort.")
+@click.option("--template", is_flag=True, help="Without FILES: write a table to fill in.")
+@click.option("--sample", type=int, metavar="SIZE", help="Without FILES: write a synthetic cohort.")
 @settings_options
-def command(file: Path | None, out: Path, template: bool, sample: int | None, **options: Any) -> None:
-    """The sets of every patient in a CSV, Excel or Parquet FILE."""
-    if (file is not None) + template + (sample is not None) != 1:
+def command(files: tuple[Path, ...], out: Path, template: bool, sample: int | None, **options: Any) -> None:
+    """The sets of every patient in a CSV, Excel, Parquet, SAS, Stata or SPSS file.
+
+    Several FILES are joined on their identifier.
+    """
+    if [bool(files), template, sample is not None].count(True) != 1:
         raise InputError("Give a FILE of patients, or --template, or --sample SIZE.")
-    check_destination(out, source=file)
-    if file is None:
-        if out.exists():
-            raise InputError(f"{out.name!r} exists, and may be your list of patients. Choose another name.")
-        write_table(cohort_template() if sample is None else synthetic_cohort(sample), out)
+    for file in files or [None]:
+        check_destination(out, source=file)
+    if files:
+        _run(files, out, options)
+    elif out.exists():
+        raise InputError(f"{out.name!r} exists, and may be your list of patients. Choose another name.")
+    elif sample is not None:
+        write_table(synthetic_cohort(sample), out)
         click.echo(f"Wrote {out}. Its patients are synthetic.")
-        return
-    # A scheduler's stop is treated as Ctrl+C is, so that it too leaves no worker and no partial file.
+    else:
+        write_table(cohort_template(), out, instructions=template_instructions())
+        click.echo(f"{template_instructions().to_string(index=False)}\n\nWrote {out}.")
+
+
+def _run(files: tuple[Path, ...], out: Path, options: dict[str, Any]) -> None:
+    # A scheduler's stop is treated as Ctrl+C is, so that it leaves no partial file of patients' data.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGTERM, previous))
     settings = settings_from(options)
+    if (saved := options["save_answers"]) and saved.suffix.lower() != ".json":
+        raise InputError("--save-answers needs a name that ends in .json.")
     try:
-        cohort = read_cohort(file, settings.evidence, _choices(options), sheet=options["sheet"])
+        cohort = read_cohort(files, settings.evidence, _choices(options))
     except UnclearColumnsError as error:
         raise InputError(_asked(error.questions)) from None
-    patients = sum(patient is not None for patient in cohort.patients)
-    check_destination(out, rows=len(cohort) + (YEARS - 1) * patients)
+    years = min(options["years"] or YEARS, YEARS)
+    check_destination(out, rows=len(cohort) + (years - 1) * sum(map(bool, cohort.patients)))
+    if saved:
+        with atomic_file(saved) as file:
+            file.write(cohort.answers.to_json().encode())
     click.echo(f"{cohort!r}\n")
-    # In a log the bar cannot redraw itself, so there it is written seldom, and only in a long run.
-    pause = 0.1 if sys.stderr.isatty() else 10
-    with tqdm(total=patients, unit=" patients", mininterval=pause, delay=pause, leave=False) as bar:
-        result = run_cohort(
-            cohort, settings, workers=options["workers"], progress=lambda done, _: bar.update(done - bar.n)
-        )
-    write_table(result.to_frame(with_settings=True), out)
+    with progress_bar() as progress:
+        result = run_cohort(cohort, settings, workers=options["workers"], progress=progress)
+    write_table(result.to_frame(years=years, with_settings=True), out)
     click.echo(f"{result!r}\n")
     print_paragraphs(wording.kind_explained(settings), wording.MODEL_BIAS, wording.DISCLAIMER)
     click.echo(f"Wrote {out}." + (" Its column `problem` gives each cause." if result.left_out() else ""))
 
 
 def _choices(options: dict[str, Any]) -> Choices:
-    columns = dict(_split(text, "=", "--column", "sbp=Systolic") for text in options["columns"])
-    codes: dict[str, dict[str, str]] = {}
+    saved = Choices.from_json(options["answers"].read_bytes()) if options["answers"] else Choices()
+    columns: dict[str, list[str]] = {}
+    for text in options["columns"]:
+        field, heading = _split(text, "=", "--column", "sbp=Systolic")
+        columns[field] = [*columns.get(field, []), heading] if field in EXCLUDING else [heading]
+    codes = {key: dict(given) for key, given in saved.codes.items()}
     for text in options["codes"]:
         usage = ("--codes", "sex:1=male,2=female")
-        field, pairs = _split(text, ":", *usage)
-        codes.setdefault(field, {}).update(_split(pair, "=", *usage) for pair in pairs.split(","))
-    return Choices(columns, codes, options["units"])
+        key, pairs = _split(text, ":", *usage)
+        codes.setdefault(key, {}).update(_split(pair, "=", *usage) for pair in pairs.split(","))
+    return replace(
+        saved,
+        columns={**saved.columns, **columns},
+        codes=codes,
+        ignore=[*saved.ignore, *options["ignore"]],
+        **{
+            name: options[name] for name in ("units", "others", "doses", "sheet", "encoding") if options[name]
+        },
+    )
 
 
 def _split(text: str, mark: str, option: str, example: str) -> tuple[str, str]:
@@ -101,16 +143,26 @@ def _split(text: str, mark: str, option: str, example: str) -> tuple[str, str]:
     return before.strip(), after.strip()
 
 
-def _asked(questions: list[Reading]) -> str:
-    first, *others = questions
-    field = first.field
-    if first.needs == "units":
-        answer = f"If so, add --units {first.suggestion}."
-    elif first.needs == "codes":
-        pairs = ",".join(f"{code}={'|'.join(MEANINGS[field])}" for code in list(first.codes)[:4])
-        answer = f"Add --codes {f'{field}:{pairs}'!r}, keeping one meaning for each."
-    else:
-        answer = f"Add --column {f'{field}={first.suggestion}'!r}"
-        answer += f", or --column {field}= for none." if FIELDS[field].if_absent else "."
-    also = f" Also unclear: {', '.join(reading.field for reading in others)}." if others else ""
-    return f"{first.question}\n{answer}{also}"
+def _asked(questions: list[Question]) -> str:
+    """Every question at once, each with the option that answers it. One answer settles both cholesterols."""
+    distinct = {_answer(question): question for question in reversed(questions)}
+    return "\n".join(f"{question.words} {answer}" for answer, question in reversed(distinct.items()))
+
+
+def _answer(question: Question) -> str:
+    field = question.field
+    match question.needs:
+        case Needs.UNITS:
+            return f"If so, add --units {question.options[0]}."
+        case Needs.DOSES:
+            return "Add --doses standard, or --doses none to leave them out."
+        case Needs.CODES:
+            pairs = ",".join(f"{code}={'|'.join(MEANINGS[field])}" for code in question.options[:4])
+            key = question.heading if field in EXCLUDING and ":" not in question.heading else field
+            return f"Add --codes {shlex.quote(f'{key}:{pairs}')}, keeping one meaning for each."
+        case Needs.OTHERS:
+            read = "--others read to do as suggested, " if any(it.suggested for it in question.doubts) else ""
+            return f"Add {read}--others ignore to read none, or --column FIELD=HEADING."
+    heading = question.options[0] if question.options else "HEADING"
+    answer = f"Add --column {f'{field}={heading}'!r}"
+    return answer + (f", or --column {field}= for none." if FIELDS[field].if_absent else ".")

@@ -24,7 +24,9 @@ def read_workbook(data: bytes, name: str, is_heading: layout.IsHeading, sheet: s
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         worksheets = [about for about in workbook.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
         visible = [about.name for about in worksheets if about.visible == SheetVisibleEnum.Visible]
-        wanted = visible if sheet is None else [about.name for about in worksheets if about.name == sheet]
+        wanted = [about.name for about in worksheets if about.name == sheet]
+        if sheet is None:
+            wanted = [title for title in visible if title != files.INSTRUCTIONS] or visible
         tables = {
             title: table
             for title in wanted
@@ -44,7 +46,7 @@ def read_workbook(data: bytes, name: str, is_heading: layout.IsHeading, sheet: s
         return known > 1, bool(table), known if known > 1 else len(table) * len(table.columns)
 
     best = max(tables, key=promise)
-    others = [title for title, table in tables.items() if table and title not in (best, files.INSTRUCTIONS)]
+    others = [title for title, table in tables.items() if table and title != best]
     tables[best].sheets = [best, *others]
     if others:
         tables[best].notes.append(f"Sheet {quoted(best)} was read, and not {', '.join(map(quoted, others))}.")

@@ -12,9 +12,10 @@ from simsets_core.hypertension.cohort import (
     UnclearColumnsError,
     cohort_template,
     read_cohort,
-    reading,
+    sources,
     synthetic_cohort,
 )
+from simsets_core.hypertension.cohort.sample import template_instructions
 from simsets_core.tables import FORMATS, table_bytes
 
 CELLS = {"age": "55", "sex": "male", "sbp": "148", "dbp": "88", "total_cholesterol": "200", "hdl": "45"}
@@ -127,7 +128,7 @@ def test_what_could_be_misread_gets_a_question(field, columns, answer, expected)
         frame = frame.rename(columns={"total_cholesterol": "total_cholesterol (mg/dL)"})
     with pytest.raises(UnclearColumnsError, match="Choices") as refusal:
         read_cohort(frame, "2017")
-    assert [question.field for question in refusal.value.questions] == [field]
+    assert [it.field or it.doubts[0].about for it in refusal.value.questions] == [field]
     assert values(read_cohort(frame, "2017", answer), field) == expected
 
 
@@ -135,7 +136,7 @@ def test_body_weight_is_never_a_survey_weight_unasked():
     cohort = read_cohort(table({"Weight": [82, 95]}))
     assert cohort.weights is None
     assert "looks like body weight" in repr(cohort)
-    with pytest.raises(UnclearColumnsError, match="could be body weight"):
+    with pytest.raises(UnclearColumnsError, match="read as weight"):
         read_cohort(frame := table({"weight": [82, 95]}))
     assert read_cohort(frame, choices=Choices({"weight": "weight"})).weights.tolist() == [82, 95]
     assert "is negative" in read_cohort(table({"weight": [0.5, -1]})).problems[1]
@@ -174,7 +175,7 @@ def test_nobody_on_drugs_is_taken_as_untreated():
 
 
 def test_absent_columns_are_listed_with_what_was_assumed():
-    cohort = read_cohort(table({"Remarks": ["x"]}))
+    cohort = read_cohort(table({"Remarks": ["well"]}))
     how = cohort.how_read().set_index("field")["read_as"]
     assert how["egfr"] == "absent; assumed: 90"
     assert how["on_bp_drugs"] == "absent; assumed: nobody"
@@ -198,11 +199,23 @@ def test_bad_rows_keep_their_place_and_an_urgent_bp_is_still_flagged():
 
 
 @pytest.mark.parametrize("format", FORMATS)
-def test_the_template_reads_back_with_nothing_assumed(format):
-    cohort = read_cohort(table_bytes(cohort_template(), format))
-    assert cohort.patients == read_cohort(synthetic_cohort(3)).patients
+def test_the_template_holds_no_patient_and_needs_only_the_needed_columns(format):
+    def saved(frame):
+        return table_bytes(frame, format, instructions=template_instructions())
+
+    with pytest.raises(ValueError, match="no rows"):
+        read_cohort(saved(cohort_template()))
+    filled = pd.DataFrame([CELLS]).reindex(columns=cohort_template().columns)
+    cohort = read_cohort(saved(filled))
+    assert (cohort.patients, cohort.ids != [""]) == ([MAN], True)
+    assert "Smokes (no)" in cohort.assumed()
+
+
+def test_the_instructions_examples_are_a_patient_with_nothing_assumed():
+    instructions = template_instructions()
+    cohort = read_cohort(pd.DataFrame([instructions["Example"].tolist()], columns=instructions["Column"]))
     assert all(cohort.patients)
-    assert [name for name, it in cohort.readings.items() if not it.columns] == ["weight"]
+    assert all(cohort.readings[name].columns for name in cohort_template())
 
 
 def test_random_ways_of_saving_give_the_same_patients():
@@ -223,7 +236,7 @@ def test_random_ways_of_saving_give_the_same_patients():
 
 
 def test_the_limit_on_patients_from_both_sides(monkeypatch):
-    monkeypatch.setattr(reading, "MAX_PATIENTS", 3)
+    monkeypatch.setattr(sources, "MAX_PATIENTS", 3)
     assert len(read_cohort(synthetic_cohort(3))) == 3
     with pytest.raises(ValueError, match="4 rows, and the limit is 3"):
         read_cohort(synthetic_cohort(4))
@@ -232,9 +245,9 @@ def test_the_limit_on_patients_from_both_sides(monkeypatch):
 @pytest.mark.parametrize("heading", ["Previous MI", "CVD (Y/N)", "Hx of stroke/TIA", "Pregnant?"])
 def test_people_outside_the_model_get_a_problem(heading):
     others = {"Family history of CVD": "yes", "CVD risk": "12"}
-    cohort = read_cohort(table({heading: ["No", "0", "", "Yes", "2019"]} | others))
-    assert cohort.patients == [MAN, MAN, MAN, None, None]
-    assert "does not cover" in cohort.problems[3]
+    cohort = read_cohort(table({heading: ["No", "0", "", "Yes", "unsure"]} | others).assign(sex="f"))
+    assert list(map(bool, cohort.patients)) == [True, True, True, False, False]
+    assert all("does not cover" in problem for problem in cohort.problems[3:])
     assert "Columns not read: 'Family history of CVD', 'CVD risk'." in cohort.notes()
 
 

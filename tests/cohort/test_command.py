@@ -3,8 +3,10 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pandas as pd
+import psutil
 import pytest
 
 from simsets_core.cli import main
@@ -33,7 +35,7 @@ def test_the_command_equals_simsets_sets_and_keeps_identifiers(format, capsys):
     alone, table = pd.read_csv(io.StringIO(capsys.readouterr().out)), read_table(f"out.{format}")
     assert table["id"].text == ["007"] * 10 + ["'=A1" if format == "csv" else "=A1"]
     assert table["set_size"].text == [*map(str, alone.groupby("year").in_set.sum()), ""]
-    assert table["problem"].text[-1].startswith("Row 3: age must be from 40 to 79")
+    assert table["problem"].text[-1].startswith("Row 3: Age must be from 40 to 79")
     assert set(table["seed"].text) == {"5"}
 
 
@@ -44,7 +46,7 @@ def test_the_command_equals_simsets_sets_and_keeps_identifiers(format, capsys):
         (["in.csv", "--out", "out.csv", *ANSWERS[:2]], "--units mmol/L"),
         (["in.csv", "--out", "out.csv", *ANSWERS, "--column", "age="], "--column 'age=HEADING'"),
         (["in.csv", "--out", "out.csv", "--column", "height=Age"], "not a field"),
-        (["in.csv", "--out", "out.csv", "--column", "age=Years"], "no column 'Years'"),
+        (["in.csv", "--out", "out.csv", *ANSWERS, "--column", "age=Years"], "no column 'Years'"),
         (["in.csv", "--out", "out.csv", "--codes", "sex:1=yes"], "'female' or 'male'"),
         (["in.csv", "--out", "out.csv", "--codes", "1=male"], "Write it as in"),
         (["in.csv", "--out", "absent/out.csv", *ANSWERS], "does not exist"),
@@ -62,30 +64,40 @@ def test_a_refusal_is_short_and_writes_nothing(arguments, words, capsys, tmp_pat
     assert [path.read_text() for path in tmp_path.iterdir()] == [CLINIC]
 
 
+def test_answers_are_saved_and_given_again(simsets, tmp_path):
+    assert simsets("cohort", "in.csv", "--out", "a.csv", *ANSWERS, "--save-answers", "a.json")[0] == 0
+    assert simsets("cohort", "in.csv", "--out", "b.csv", "--answers", "a.json")[0] == 0
+    assert (tmp_path / "a.csv").read_text() == (tmp_path / "b.csv").read_text()
+    other = ["--answers", "a.json", "--codes", "sex:1=female,2=male", "--years", "1"]
+    assert simsets("cohort", "in.csv", "--out", "c.csv", *other)[0] == 0
+    assert read_table("c.csv")["sex"].text == ["female", ""]
+    assert "007" not in (tmp_path / "a.json").read_text()
+
+
+def test_the_template_comes_with_its_instructions(simsets):
+    assert "Systolic BP in mmHg" in simsets("cohort", "--template", "--out", "t.xlsx")[1]
+    assert "Systolic BP in mmHg" in str(read_table("t.xlsx", sheet="Instructions").to_frame().to_numpy())
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl+C to a process group")
-@pytest.mark.parametrize("stop", ["ctrl+c", "terminate"])
-def test_a_stop_leaves_the_old_file_alone(stop, tmp_path):
-    assert main(["cohort", "--sample", "3000", "--out", "many.csv"]) == 0
+@pytest.mark.parametrize("stop", ["ctrl+c", "terminate", "kill"])
+def test_a_stop_leaves_the_old_file_alone_and_no_worker(stop, tmp_path):
+    assert main(["cohort", "--sample", "4000", "--out", "many.csv"]) == 0
     command = [
         sys.executable,
-        "-um",
-        "simsets_core",
-        "cohort",
-        "many.csv",
-        "--out",
-        "in.csv",
-        "--workers",
-        "2",
+        *["-m", "simsets_core", "cohort", "many.csv", "--out", "in.csv", "--workers", "2"],
     ]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
+    with psutil.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as run:
-        while run.stdout.readline().strip():
-            pass
-        with pytest.raises(subprocess.TimeoutExpired):
-            run.wait(0.3)
-        run.terminate() if stop == "terminate" else os.killpg(run.pid, signal.SIGINT)
+        # A worker has a second thread once it has started.
+        while run.poll() is None and sum(child.num_threads() > 1 for child in run.children()) < 2:
+            time.sleep(0.05)
+        children = run.children()
+        os.killpg(run.pid, signal.SIGINT) if stop == "ctrl+c" else getattr(run, stop)()
+        # Every child holds this pipe, so it ends only when they all have.
         errors = run.communicate(timeout=60)[1]
-    assert (run.returncode, errors.strip()) == (130, "Stopped.")
+    assert len(children) >= 2
+    assert stop == "kill" or (run.returncode, errors.strip()) == (130, "Stopped.")
     assert (tmp_path / "in.csv").read_text() == CLINIC
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "many.csv"]

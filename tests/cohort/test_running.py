@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from simsets_core.hypertension import Assumptions, Patient, Settings, find_sets
-from simsets_core.hypertension.cohort import read_cohort, run_cohort, running, synthetic_cohort
+from simsets_core.hypertension.cohort import Choices, read_cohort, run_cohort, running, synthetic_cohort
 from simsets_core.hypertension.cohort.result import GROUPS
 from tests.reference import reference_file
 
@@ -49,7 +49,7 @@ def test_a_patients_rows_equal_their_own_sets(settings):
 def test_the_guideline_matches_the_independent_implementation(evidence):
     expected = pd.read_csv("tests/fixtures/hypertension_expected.csv").query(f"evidence == {evidence}")
     first = expected[expected.year == 1]
-    rows = run_cohort(first, Settings(kind="budget", evidence=evidence)).to_frame()
+    rows = run_cohort(first, Settings(kind="budget", evidence=evidence), Choices(others="ignore")).to_frame()
     for column in ("guideline_standard", "guideline_half"):
         assert rows[column].tolist() == expected[column].tolist()
     assert rows["id"].tolist() == expected["patient"].tolist()
@@ -95,11 +95,11 @@ def test_a_dask_cluster_gives_the_same(frame, result, tmp_path):
 
 def test_progress_counts_up_and_a_stop_cancels_the_rest(monkeypatch):
     seen, begun, run_task = [], [], running._run_task
-    run_cohort(synthetic_cohort(30), EXACT, progress=lambda *counts: seen.append(counts))
-    assert seen == [(25, 30), (30, 30)]
+    run_cohort(synthetic_cohort(30), EXACT, progress=seen.append)
+    assert seen == [25 / 30, 1]
     monkeypatch.setattr(running, "_run_task", lambda *task: begun.append(1) or run_task(*task))
 
-    def stop(done, total):
+    def stop(done):
         raise KeyboardInterrupt
 
     with ThreadPoolExecutor(1) as executor, pytest.raises(KeyboardInterrupt):
@@ -122,8 +122,8 @@ def test_bad_rows_stay_in_the_output_and_out_of_the_summaries():
     rows = result.to_frame(with_settings=True)
     assert rows.groupby("row").size().tolist() == [10, 1, 1, 10]
     assert rows.problem[10:12].tolist() == [
-        "Row 2: age must be from 30 to 79 with the 2025 evidence, not 85.",
-        "Row 3: sbp must be from 70 to 270, not 400.",
+        "Row 2: Age must be from 30 to 79 with the 2025 evidence, not 85.",
+        "Row 3: Systolic BP must be from 70 to 270, not 400.",
     ]
     assert rows.loc[10:11, "year":"no_treatment_events"].isna().all(axis=None)
     pd.testing.assert_frame_equal(result.outcomes(), run_cohort(frame.iloc[[0, 3]], EXACT).outcomes())

@@ -1,6 +1,7 @@
 """Many patients at once: a clinic's spreadsheet or a survey in, everyone's sets out."""
 
-from simsets_core.hypertension.cohort.columns import Choices, UnclearColumnsError
+from simsets_core.hypertension.cohort.columns.choices import Choices
+from simsets_core.hypertension.cohort.columns.questions import UnclearColumnsError
 from simsets_core.hypertension.cohort.reading import Cohort, read_cohort
 from simsets_core.hypertension.cohort.result import CohortSets
 from simsets_core.hypertension.cohort.running import run_cohort

@@ -1,52 +1,49 @@
 """Everyone's sets, on this machine's cores or on any executor."""
 
-import signal
-import threading
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import closing
-from functools import lru_cache
 
 import numpy as np
 
 from simsets_core import checks
 from simsets_core.checks import InputError
 from simsets_core.hypertension.analysis import find_sets
-from simsets_core.hypertension.cohort.columns import Choices
-from simsets_core.hypertension.cohort.reading import AS_RECOGNISED, Cohort, read_cohort, row_problem
+from simsets_core.hypertension.cohort.columns.choices import AS_RECOGNISED, Choices
+from simsets_core.hypertension.cohort.reading import Cohort, read_cohort, row_problem
 from simsets_core.hypertension.cohort.record import RECORD, record_of
 from simsets_core.hypertension.cohort.result import CohortSets
+from simsets_core.hypertension.cohort.sources import Sources
+from simsets_core.hypertension.cohort.workers import processes
 from simsets_core.hypertension.patient import Patient, PatientError
 from simsets_core.hypertension.settings import DEFAULTS, Settings
 from simsets_core.sets.simulation import DEFAULT_BATCHES
-from simsets_core.tables import Source
 
 MAX_WORKERS = 1024
 # Patients at the default B. A task is short, so that progress moves and a stop is prompt.
 _PATIENTS_A_TASK = 25
 # Below this many patients, starting processes costs more than it saves.
 _WORTH_SHARING = 250
-_IDLE_SECONDS = 60
 
 Task = dict[int, Patient]
 Done = tuple[list[int], np.ndarray, dict[int, PatientError]]
 
 
 def run_cohort(
-    source: "Source | Cohort",
+    source: "Sources | Cohort",
     settings: Settings = DEFAULTS,
     choices: Choices = AS_RECOGNISED,
     *,
     workers: int | None = None,
     executor: Executor | None = None,
-    progress: Callable[[int, int], object] | None = None,
+    progress: checks.Progress | None = None,
 ) -> CohortSets:
     """The sets of every patient in a DataFrame, a file, or a `Cohort` that has been read.
 
     Each patient gets what `find_sets(patient, settings)` gives, whatever the order and the workers.
     workers: processes on this machine; by default one for each core, if the cohort is large enough.
     executor: any `concurrent.futures` executor, to use in their place. It is left running.
-    progress: called with the number of patients done and their total.
+    progress: called with the fraction done.
     """
     if workers is not None:
         workers = checks.whole_number("workers", workers, 1, MAX_WORKERS)
@@ -60,7 +57,7 @@ def run_cohort(
     size = max(1, int(_PATIENTS_A_TASK / effort))
     tasks = [dict(patients[start : start + size]) for start in range(0, len(patients), size)]
     if executor is None and len(tasks) > 1 and (workers or len(patients) * effort >= _WORTH_SHARING):
-        executor = _processes(workers)
+        executor = processes(workers)
     records, problems, done = np.zeros(len(cohort), RECORD), list(cohort.problems), 0
     with closing(_completed(tasks, settings, executor)) as results:
         for positions, found, refused in results:
@@ -69,7 +66,7 @@ def run_cohort(
                 problems[position] = row_problem(cohort.table.rows[position], error)
             done += len(positions)
             if progress:
-                progress(done, len(patients))
+                progress(done / len(patients))
     return CohortSets(cohort, settings, records, problems)
 
 
@@ -96,35 +93,10 @@ def _completed(
         for future in as_completed(futures):
             yield future.result()
     except BrokenExecutor as error:
-        _processes.cache_clear()
+        processes.cache_clear()
         raise InputError(
             "A worker died, perhaps for lack of memory. Use fewer workers or a smaller B."
         ) from error
     finally:
         for future in futures:
             future.cancel()
-
-
-@lru_cache(maxsize=1)
-def _processes(workers: int | None) -> Executor | None:
-    """Loky's pool needs no `__main__` guard in the caller's script. It is kept warm between runs.
-
-    It is not loky's shared pool: joblib takes that one for its own, and fails if another made it.
-    """
-    from joblib import cpu_count
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    if (workers := workers or cpu_count()) == 1:
-        return None
-    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-    # Ctrl+C reaches the workers too. They leave it to this process, which cancels what has not begun.
-    deaf = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)}
-    pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, env=one_thread, **deaf)
-    if threading.current_thread() is threading.main_thread() and (handler := signal.getsignal(signal.SIGINT)):
-        # The initializer runs only after their imports; started like this, they inherit the deafness.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
-            pool.submit(int)
-        finally:
-            signal.signal(signal.SIGINT, handler)
-    return pool

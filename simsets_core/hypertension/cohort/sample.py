@@ -4,9 +4,31 @@ import numpy as np
 import pandas as pd
 
 from simsets_core import checks
-from simsets_core.hypertension.cohort.reading import MAX_PATIENTS
+from simsets_core.hypertension.cohort.columns.fields import FIELDS
+from simsets_core.hypertension.cohort.sources import MAX_PATIENTS
 
 SAMPLE_SIZE = 120
+
+# What to write, and an example.
+_TEMPLATE = {
+    "id": ("Anything that tells your patients apart", "A-001"),
+    "age": ("Years", "61"),
+    "sex": ("female or male", "male"),
+    "sbp": ("Systolic BP in mmHg, on any drugs taken now", "147"),
+    "dbp": ("Diastolic BP in mmHg", "86"),
+    "total_cholesterol": ("In mg/dL or mmol/L, the same for all", "215"),
+    "hdl": ("HDL cholesterol, in the same units", "42"),
+    "regimen_standard": ("BP drugs at a standard dose", "1"),
+    "regimen_half": ("BP drugs at half a dose", "0"),
+    "smoker": ("Smokes now: yes or no", "no"),
+    "diabetes": ("yes or no", "no"),
+    "egfr": ("mL/min/1.73 m²", "85"),
+    "statin": ("Takes one, and the cholesterol was measured on it: yes or no", "no"),
+    "lifestyle_tried": ("Lifestyle change already tried: yes or no", "yes"),
+    "black": ("yes or no; used by the paper's model only", "no"),
+    "cvd": ("Past heart attack, stroke, angina or heart failure: a yes leaves the patient out", "no"),
+    "pregnant": ("A yes leaves the patient out", "no"),
+}
 
 
 def synthetic_cohort(size: int = SAMPLE_SIZE, seed: int = 0) -> pd.DataFrame:
@@ -43,6 +65,16 @@ def synthetic_cohort(size: int = SAMPLE_SIZE, seed: int = 0) -> pd.DataFrame:
 
 
 def cohort_template() -> pd.DataFrame:
-    """Every column that a clinic needs, with three synthetic rows to type over."""
-    units = {name: f"{name} (mg/dL)" for name in ("total_cholesterol", "hdl")}
-    return synthetic_cohort(3).rename(columns=units)
+    """A table with no rows, and every column that a clinic may fill in."""
+    return pd.DataFrame(columns=list(_TEMPLATE))
+
+
+def template_instructions() -> pd.DataFrame:
+    """A row for each column of the template: what to write, and what is assumed if it stays empty."""
+    rows = [
+        (heading, what, example, FIELDS[heading].if_absent or "needed")
+        for heading, (what, example) in _TEMPLATE.items()
+    ]
+    return pd.DataFrame(
+        rows, columns=["Column", "What to write, a row for each patient", "Example", "If left empty for all"]
+    )

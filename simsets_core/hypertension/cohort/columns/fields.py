@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from simsets_core.hypertension.patient import LABELS
-from simsets_core.tables import name_key
+from simsets_core.tables import Column, name_key
 from simsets_core.tables.numbers import tidy
 
 
@@ -13,9 +13,13 @@ class Field(NamedTuple):
     headings: tuple[str, ...]
     """Patterns for a heading's key. An earlier one wins; two columns under the same one get a question."""
     resembles: str = ""
-    """A heading with this in it may be the field, but is too unlike the known ones to be taken unasked."""
+    """A column with this in its words may be the field, but is too unlike the known ones to be taken unasked."""
     if_absent: str | None = None
     """What is assumed without the column; None if it is required."""
+    related: str = ""
+    """Words of a column that bears on the field and cannot be read as it, as creatinine does on eGFR."""
+    asked_after: str = ""
+    """The heading of a survey's earlier question: those who said no to it were not asked this one."""
 
 
 _BP = "(bp|bloodpressure)"
@@ -23,8 +27,20 @@ _MEASURED = "(mean|average|avg|office|clinic|resting|last|latest|baseline|curren
 _CHOLESTEROL = "(cholesterol|chol)"
 _DRUGS = "(meds?|medications?|medicines?|drugs?|treatment|treated|therapy|rx|tx|tablets?|pills?)"
 _FOR_BP = "(bp|bloodpressure|highbloodpressure|htn|hypertension|hypertensive|antihypertensive)"
+_ABOUT_BP = "(bp|blood ?pressure|htn|hypertens)"
 _ON = "(on|takes|taking|current|currently|currentlyon|using)?"
 _NO = "no"
+_CONDITION = (
+    "(as)?cvd|chd|cad|ihd|(cardiovascular|coronary(heart|artery)?|(ischa?emic)?heart)disease|angina"
+    "|(congestive)?heartfailure|chf|mi|myocardialinfarction|heartattack|stroke|cva|tia"
+)
+_CONDITIONS = f"(({_CONDITION})(or|and)?)+"
+_PAST = "(ever)?(told(you)?)?(has|had)(an?)?|ever|prior|previous|prev(alent)?|past|known|established|(history|hx)(of)?"
+DISEASE_WORDS = (
+    r"stroke|infar[ck]t|heart ?(attack|disease|failure)|coronary|cardiovascular|angina|\bcabg\b|\bstents?\b"
+    r"|\b((as)?cvd|chd|cad|ihd|chf|n?stemi|cva|tia)\b"
+)
+PREGNANCY_WORDS = r"pregnan|schwanger|enceinte|embaraz"
 
 FIELDS = {
     "id": Field(
@@ -40,8 +56,16 @@ FIELDS = {
     ),
     "weight": Field(
         "Survey weight",
-        ("(survey|sample|sampling)(weight|wt)", "wtmec[0-9]+yr|wtmecprp", "wtint[0-9]+yr|wtintprp", "weight"),
-        if_absent="everyone counts once",
+        (
+            "(survey|sample|sampling)(weight|wt)",
+            # From 2021, NHANES has its own weights for those who gave blood.
+            "wtph[0-9]+yr",
+            "wtmec[0-9]+yr|wtmecprp",
+            "wtint[0-9]+yr|wtintprp",
+            "weight|wt",
+        ),
+        r"weight|wgh?t|wt\b|\bwt",
+        "everyone counts once",
     ),
     "age": Field(LABELS["age"], ("(patient|current)?age", "ridageyr")),
     "sex": Field(
@@ -87,7 +111,7 @@ FIELDS = {
             "ridreth1",
             "ethnicity|ethnicgroup",
         ),
-        "black|^race",
+        r"black|\brace",
         _NO,
     ),
     "smoker": Field(
@@ -97,8 +121,10 @@ FIELDS = {
             "(is)?(smoker|smokes?|smoking)(status|now)?",
             "smq040",
         ),
-        "smok|tobacco|cigar|smq020",
+        r"smok|smk|tobac|\bcig|nicotine|smq ?020|rauch|\bfum(a|eu)|taba[ck]",
         _NO,
+        "pack ?y",
+        "smq020|smoked?100(cigarettes)?|eversmok(ed?|er)|smokedever",
     ),
     "diabetes": Field(
         LABELS["diabetes"],
@@ -107,10 +133,17 @@ FIELDS = {
             "t2dm?|dm2|type2diabetes|diabetestype2",
             "diq010",
         ),
-        "(?<!pre)diabet",
+        r"(?<!pre)(?<!pre )diab|\b(t ?[12] ?)?dm\b|n?iddm",
         _NO,
+        "a ?1 ?c|glycoha?emoglobin|insulin|metformin",
     ),
-    "egfr": Field(LABELS["egfr"], ("(e|estimated)?gfr(ckdepi(2021)?)?",), "gfr|(kidney|renal)function", "90"),
+    "egfr": Field(
+        LABELS["egfr"],
+        ("(e|estimated)?gfr(ckdepi(2021)?)?",),
+        "gfr|(kidney|renal) ?function",
+        "90",
+        r"creat(?!e|ion)|\bckd|kidney|renal|dialysis|lbxscr",
+    ),
     "statin": Field(
         LABELS["statin"], (f"{_ON}a?statins?(use|user|therapy|treatment)?",), "(?<!cy)statin", _NO
     ),
@@ -121,11 +154,12 @@ FIELDS = {
         "On BP drugs",
         (
             f"{_ON}({_FOR_BP}(lowering)?{_DRUGS}|{_DRUGS}(for)?{_FOR_BP}|antihypertensives?)(use|status)?",
-            f"{_ON}{_DRUGS}",
             "bpq050a|bpq150",
+            "(on)?treat(ed|ment)",
         ),
-        f"antihyp|{_FOR_BP}.*{_DRUGS}|{_DRUGS}.*{_FOR_BP}|regimen|bpq040a",
+        f"anti ?hyp|{_ABOUT_BP}.*{_DRUGS}|{_DRUGS}.*{_ABOUT_BP}|^(on |current |takes )?{_DRUGS}$|regimen|bpq ?040",
         "nobody",
+        asked_after="bpq020|bpq040a",
     ),
     "regimen_standard": Field(
         "BP drugs at standard dose",
@@ -136,7 +170,22 @@ FIELDS = {
     "regimen_half": Field(
         "BP drugs at half dose", ("regimenhalf|(bp)?(drugsat)?halfdose(s|drugs)?",), "", "none"
     ),
+    "cvd": Field(
+        "Past cardiovascular disease",
+        (f"({_PAST}){_CONDITIONS}(history|hx)?|{_CONDITIONS}(history|hx)|mcq160[b-f]", _CONDITIONS),
+        DISEASE_WORDS + r"|cvd|chd|strk|heart(?! ?rate)|cardi[ao]|vascular|bypass|schlaganfall|ictus"
+        r"|\b(prev)?(a?mi|ap|hf|pad|pvd|pci|acs|avc|mace)\b",
+        "nobody",
+    ),
+    "pregnant": Field(
+        "Pregnant",
+        ("(is|currently|now)?pregnan(t|cy)(now|status)?|ridexprg|rhd143",),
+        PREGNANCY_WORDS + r"|preg|gravid|gestation(?!al diab)|trimester|antenatal|expecting|\bedd\b",
+        "nobody",
+    ),
 }
+EXCLUDING = ("cvd", "pregnant")
+"""A yes in any of the field's columns puts the patient outside the model. Only these take several columns."""
 DOSES = ("regimen_standard", "regimen_half")
 
 UNIT_PATTERNS = {"mg/dL": r"mg[ /_]*(per )?dl", "mmol/L": r"mmol([ /_]*(per )?l)?"}
@@ -167,9 +216,10 @@ def is_known(heading: str) -> bool:
     return len(heading) < 100 and any(rank(field, heading) is not None for field in FIELDS)
 
 
-def resembles(field: str, heading: str) -> bool:
-    key, pattern = name_key(heading), FIELDS[field].resembles
-    return bool(pattern and re.search(pattern, key) and not re.search("family|^fh|date", key))
+def words_of(column: Column) -> str:
+    """The heading and the variable's label as words in lower case: "prevStroke_2" is "prev stroke 2"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z\d])|[\W_]+", " ", f"{column.heading} {column.description}")
+    return " ".join(tidy(spaced).split())
 
 
 def units_in(text: str) -> str | None:

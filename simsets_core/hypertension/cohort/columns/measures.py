@@ -5,14 +5,14 @@ import re
 import numpy as np
 
 from simsets_core.checks import Floats
-from simsets_core.hypertension.cohort.fields import OTHER_UNITS, UNIT_PATTERNS
+from simsets_core.hypertension.cohort.columns.fields import OTHER_UNITS, UNIT_PATTERNS
 from simsets_core.tables import Column
 from simsets_core.tables.numbers import tidy
 
 Faults = dict[int, str]
 
 _TRAILING_UNITS = re.compile(rf"(?<=\d) *({'|'.join(UNIT_PATTERNS.values())}|{OTHER_UNITS})$")
-_PRESSURES = re.compile(r"([\d.,]+) *(?:[/\\]|over) *([\d.,]+)")
+_PRESSURES = re.compile(r"([\d.,]+) *(?:(?:[/\\]|over) *([\d.,]*))?")
 
 
 def _without_units(text: str) -> str:
@@ -38,6 +38,6 @@ def mean_of_readings(columns: list[Column]) -> tuple[Floats, Faults]:
 def pressure(column: Column, part: int) -> tuple[Floats, Faults]:
     """The systolic (0) or diastolic (1) part of cells such as 148/88."""
     pairs = [_PRESSURES.fullmatch(_without_units(text)) for text in column.text]
-    values, _ = column.with_cells([pair[part + 1] if pair else "" for pair in pairs]).parse_numbers()
+    values, _ = column.with_cells([(pair and pair[part + 1]) or "" for pair in pairs]).parse_numbers()
     wrong = np.flatnonzero(np.isnan(values) & ~np.array(column.missing)).tolist()
     return values, {position: column.fault(position, "is not a BP; write it as 148/88") for position in wrong}

@@ -1,0 +1,123 @@
+"""Each field's value in each row, or why the row has none."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from simsets_core.checks import Floats
+from simsets_core.hypertension.cohort.columns import codes, fields, measures
+from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS
+from simsets_core.hypertension.cohort.columns.interpreting import Reading
+from simsets_core.hypertension.patient import PatientError, in_mg_dl
+from simsets_core.tables import Column
+from simsets_core.text import quoted
+
+_OVER_90 = re.compile("(>=?|≥) *90")
+_OUTSIDE = {"cvd": "past cardiovascular disease", "pregnant": "pregnancy"}
+
+
+class Fault(str):
+    """Stands in a cell's place, and says why it has no value."""
+
+
+class Blank(Fault):
+    """The fault of a cell that was left empty."""
+
+
+class Excluded(Fault):
+    """Says why the patient is outside the model."""
+
+
+def values_of(reading: Reading) -> dict[str, list[Any]]:
+    """The field's value or `Fault` in each row. A BP column gives two fields."""
+    name, column = reading.field, reading.columns[0]
+    if name in EXCLUDING:
+        return {name: _exclusions(reading)}
+    mend = (
+        " (0 for none)." if name in DOSES else ", or leave the column out." if FIELDS[name].if_absent else "."
+    )
+    empty = Blank(f"column {quoted(reading.headings)} has no value; fill it in{mend}")
+    if name in codes.MEANINGS:
+        return {name: _meanings(reading, empty)}
+    if name == "bp":
+        parsed = {"sbp": measures.pressure(column, 0), "dbp": measures.pressure(column, 1)}
+    elif fields.heading_key(column.heading).startswith("bpx"):
+        parsed = {name: measures.mean_of_readings(reading.columns)}
+    else:
+        parsed = {name: _amounts(reading)}
+    return {
+        field: [
+            Fault(faults[position]) if position in faults else empty if math.isnan(value) else value
+            for position, value in enumerate(values.tolist())
+        ]
+        for field, (values, faults) in parsed.items()
+    }
+
+
+def _amounts(reading: Reading) -> tuple[Floats, measures.Faults]:
+    name, column = reading.field, reading.columns[0]
+    values, faults = measures.amounts(column)
+    if reading.units:
+        _to_mg_dl(reading, reading.units, values, faults)
+    if name == "egfr":
+        # Laboratories report a normal eGFR only as being over 90.
+        for position in [at for at in faults if _OVER_90.fullmatch(column.text[at])]:
+            values[position] = 90
+            del faults[position]
+    if name == "weight":
+        for position in np.flatnonzero(values < 0).tolist():
+            faults[position] = column.fault(position, "is negative; a survey weight is 0 or more")
+    # Age counts completed years.
+    return np.floor(values) if name == "age" else values, faults
+
+
+def _to_mg_dl(reading: Reading, units: str, values: Floats, faults: measures.Faults) -> None:
+    """In place. A cell's own units come before its column's."""
+    texts, name = reading.columns[0].text, reading.field
+    own_units = {text: fields.units_in(text) or units for text in set(texts)}
+    for position in np.flatnonzero(~np.isnan(values)).tolist():
+        try:
+            values[position] = in_mg_dl(name, values[position], own_units[texts[position]])
+        except PatientError as error:
+            faults[position] = error.plain
+
+
+def _meanings(reading: Reading, empty: Blank) -> list[str]:
+    column = reading.columns[0]
+    unknown = "is not understood; write {} or {}".format(*codes.MEANINGS[reading.field])
+    if reading.field == "on_bp_drugs":
+        unknown = f"does not give the doses; count them in columns {' and '.join(DOSES)}"
+    earlier = [codes.by_row(it, codes.meanings("", it)) for it in reading.earlier]
+
+    def without_meaning(position: int) -> str:
+        if not _is_blank(column, position):
+            return Fault(column.fault(position, unknown))
+        return codes.NO if any(answers[position] == codes.NO for answers in earlier) else empty
+
+    meanings = codes.by_row(column, reading.codes[0])
+    return [meaning or without_meaning(position) for position, meaning in enumerate(meanings)]
+
+
+def _is_blank(column: Column, position: int) -> bool:
+    """A question mark, or a lookup that failed, says that the answer is unknown and not that none was due."""
+    return column.missing[position] and not column.text[position].startswith(("?", "#"))
+
+
+def _exclusions(reading: Reading) -> list[str]:
+    """Here an empty cell is a no, since such columns are often filled only for those concerned."""
+    found = [codes.NO] * len(reading.columns[0].cells)
+    outside = f"marks {_OUTSIDE[reading.field]}, which the model does not cover"
+    unknown = f"does not rule out {_OUTSIDE[reading.field]}, which the model does not cover; write yes or no"
+    for column, meanings in zip(reading.columns, reading.codes, strict=True):
+        for position, meaning in enumerate(codes.by_row(column, meanings)):
+            if meaning == codes.YES:
+                found[position] = Excluded(column.fault(position, outside))
+            elif found[position] != codes.NO or meaning:
+                continue
+            elif position in column.absent:
+                found[position] = Fault(column.fault(position, "is in a file that lacks this patient"))
+            elif not _is_blank(column, position):
+                found[position] = Fault(column.fault(position, unknown))
+    return found
