@@ -28,6 +28,10 @@ ENCODINGS = {
 _BY_DEFAULT = ["utf_8", "utf_16", "cp1252"]
 
 
+class EncodingError(InputError):
+    """A file is no text in the encoding that was tried."""
+
+
 def checked_encoding(encoding: str) -> str:
     """The codec's own name for `encoding`."""
     try:
@@ -61,7 +65,7 @@ def decoded(data: bytes, name: str, encoding: str | None) -> tuple[str, str]:
     ).best()
     if found is None or "\0" in (text := str(found)):
         tried = encoding_name(encoding) if encoding else "UTF-8, UTF-16 or Windows-1252"
-        raise InputError(
+        raise EncodingError(
             f"{quoted(name)} is not CSV in {tried}. Set its encoding, or save it as CSV UTF-8 or as .xlsx."
         )
     return text, codecs.lookup(found.encoding).name

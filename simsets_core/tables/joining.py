@@ -21,7 +21,7 @@ def join_tables(identifiers: Mapping[str, Column]) -> Table:
     }
     first = next(iter(identifiers.values()))
     columns: list[Column] = []
-    faults = {}
+    faults: dict[int, str] = {}
     for name, identifier in identifiers.items():
         table, own = identifier.table, [places[key] for key in keys[name]]
         absent = frozenset(places.values()).difference(own)

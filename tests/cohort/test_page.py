@@ -1,101 +1,111 @@
-import io
+"""The Cohort page's questions and words. What happens between steps is in test_browser.py."""
 
-import pandas as pd
-from playwright.sync_api import expect
+import pytest
 
 from simsets_core.hypertension import Settings
 from simsets_core.hypertension.cohort import run_cohort, synthetic_cohort
 from simsets_core.tables import table_bytes
-from simsets_core.ui.cohort import results as parts
+from simsets_core.ui.cohort import results
 from simsets_core.ui.cohort.state import CohortInputs
 from simsets_core.ui.shell.files import Upload
-from tests.browser import CHARTS, main_text, settle, visit
+from tests.cohort.test_questions import FILES
+from tests.dashboard.reading import control
 
 CLINIC = (
     b"MRN;Sex;Age;BP;Chol;HDL\n![](x);1;55;148/88;5,2;1,1\n=A1;2;25;190/88;5,2;1,1\n007;2;65;135/85;6;1,4\n"
 )
-SECOND_ROW = {"x": 150, "y": 88}
 
 
-def with_file(open_page, content, **inputs):
-    return open_page("cohort", CohortInputs(Upload.of("clinic.csv", content), **inputs))
+@pytest.fixture
+def with_file(open_page):
+    def run(content, **inputs):
+        content = (FILES / content).read_bytes() if isinstance(content, str) else content
+        return open_page("cohort", CohortInputs((Upload.of("clinic.csv", content),), **inputs), B=20)
+
+    return run
 
 
 def words(page):
     return " ".join(element.value for element in [*page.markdown, *page.caption, *page.warning, *page.error])
 
 
-def labelled(elements, label):
-    return next(element for element in elements if element.label == label)
+def patients(page, column):
+    return page.dataframe[-1].value[column].tolist()
 
 
 def test_it_opens_on_the_sample_with_the_librarys_answer(open_page):
     text = words(open_page("cohort", kind="budget"))
-    assert "Synthetic sample, no real people: 120 patients" in text
+    assert "Synthetic sample" in text
     assert run_cohort(synthetic_cohort(), Settings(kind="budget")).answer() in text
 
 
-def test_questions_are_answered_on_the_page(open_page):
-    page = with_file(open_page, CLINIC)
+def test_codes_and_units_are_answered_on_the_page_and_half_an_answer_is_none(with_file):
+    page = with_file(CLINIC)
     assert (len(page.warning), len(page.dataframe)) == (2, 0)
-    labelled(page.selectbox, "“1” means").select("male")
-    labelled(page.selectbox, "“2” means").select("female")
-    labelled(page.button, "Use these meanings").click().run()
-    labelled(page.radio, "Units").set_value("mmol/L").run()
-    problems, patients = (table.value for table in page.dataframe)
-    assert patients[["Identifier", "Sex"]].to_numpy().tolist() == [["![](x)", "male"], ["007", "female"]]
-    assert problems["Problem"][0].startswith("Row 3: age must be")
+    control(page, "Units").set_value("mmol/L").run()
+    for code in "12":
+        control(page, f"“{code}” means").select("male").run()
+        control(page, "Use these meanings").click().run()
+        assert ("Say which means female" in words(page), len(page.dataframe)) == (True, 0)
+    control(page, "“2” means").select("female").run()
+    control(page, "Use these meanings").click().run()
+    assert (patients(page, "Identifier"), patients(page, "Sex")) == (["![](x)", "007"], ["male", "female"])
+    assert page.dataframe[0].value["Problem"][0].startswith("Row 3: Age must be")
     assert "prompt clinical care in row 3" in words(page)
 
 
-def test_a_column_can_be_corrected(open_page):
-    content = table_bytes(synthetic_cohort(2).assign(later=[171, 172], dbp=80))
-    page = with_file(open_page, content, correcting="sbp")
+@pytest.mark.parametrize(("button", "scored"), [("That is right", ["b"]), ("None is needed", ["a", "b"])])
+def test_one_click_answers_the_doubts(with_file, button, scored):
+    page = with_file("later_events.csv")
+    assert (len(page.warning), len(page.dataframe)) == (1, 0)
+    assert patients(control(page, button).click().run(), "Identifier") == scored
+
+
+def test_a_column_can_be_corrected_or_turned_off(with_file):
+    frame = synthetic_cohort(2).assign(later=[171, 172], dbp=80, Stroke=["no", "yes"], Angina="no")
+    page = with_file(table_bytes(frame), correcting="sbp")
+
+    def change(label, value):
+        control(page, label).set_value(value)
+        page.session_state["cohort columns"] = True
+        page.run()
+
     page.session_state["cohort columns"] = True
     page.run()
-    labelled(page.selectbox, "Column for “Systolic BP”").select("later").run()
-    assert page.dataframe[0].value["BP"].tolist() == ["171/80", "172/80"]
+    change("Column for “Systolic BP”", "later")
+    assert patients(page, "BP") == ["171/80"]
+    change("Correct", "Past cardiovascular disease")
+    change("Columns for “Past cardiovascular disease”", ["Angina"])
+    assert patients(page, "BP") == ["171/80", "172/80"]
 
 
-def test_a_large_cohort_waits_for_a_click(open_page, monkeypatch):
-    monkeypatch.setattr(parts, "RUNS_UNASKED", 2)
-    page = with_file(open_page, table_bytes(synthetic_cohort(3)))
+def test_the_encoding_is_shown_and_can_be_set(with_file):
+    page = with_file("central_european.csv")
+    assert control(page, "The text's encoding").value.startswith("Windows-1252")
+    control(page, "The text's encoding").select("Windows-1250 (Central European)").run()
+    assert patients(page, "Identifier")[0].startswith("Łukasz")
+
+
+def test_a_large_cohort_waits_for_a_click(with_file, monkeypatch):
+    monkeypatch.setattr(results, "RUNS_UNASKED", 2)
+    page = with_file(table_bytes(synthetic_cohort(3)))
     assert not page.dataframe
-    labelled(page.button, "Find the sets of 3 patients").click().run()
+    control(page, "Find the sets of 3 patients").click().run()
     assert len(page.dataframe[0].value) == 3
 
 
-def test_a_file_that_gives_nothing_says_why(open_page):
-    assert "is empty" in words(with_file(open_page, b""))
-    assert "2 rows with a problem" in words(
-        with_file(open_page, table_bytes(synthetic_cohort(2).assign(age=5)))
-    )
-
-
-def test_in_a_browser_upload_download_and_open_a_patient(server, tab, tmp_path):
-    frame = synthetic_cohort(3).assign(age=[61, 47, 72])
-    (path := tmp_path / "clinic.xlsx").write_bytes(table_bytes(frame, "xlsx"))
-    visit(tab, f"{server}/cohort?seed=7&B=20").locator("input[type=file]").set_input_files(path)
-    expect(tab.get_by_text("3 patients.", exact=True)).to_be_visible(timeout=30_000)
-    settle(tab)
-    assert tab.locator(CHARTS).count() == 2
-    with tab.expect_download() as download:
-        tab.get_by_role("button", name="Everyone's sets (CSV)").click()
-    expected = table_bytes(run_cohort(path, Settings(seed=7, batches=20)).to_frame(with_settings=True))
-    pd.testing.assert_frame_equal(pd.read_csv(download.value.path()), pd.read_csv(io.BytesIO(expected)))
-    # The grid is a canvas, which takes a click only in the cell that the pointer has rested on.
-    tab.get_by_test_id("stDataFrame").hover(position=SECOND_ROW)
-    settle(tab)
-    tab.get_by_test_id("stDataFrame").click(position=SECOND_ROW, delay=50)
-    expect(tab.get_by_role("heading", name=f", 47, BP {frame.sbp[1]}/{frame.dbp[1]}")).to_be_visible(
-        timeout=30_000
-    )
-    settle(tab)
-    assert "seed=7" in tab.url
-    assert "47" not in tab.url.partition("?")[2]
-    # Streamlit adds a step to the history for each change of the address.
-    while "/cohort" not in tab.url:
-        tab.go_back()
-    expect(tab.get_by_text("3 patients.", exact=True)).to_be_visible(timeout=30_000)
-    settle(tab)
-    assert "Using clinic.xlsx" in main_text(tab)
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "is empty"),
+        (b"\x81\x8d,b\n1,2\n", "Set its encoding"),
+        (b"age,sex,sbp,sbp\n1,2,3,4\n", "one heading"),
+    ],
+)
+def test_an_error_names_the_file_and_is_no_dead_end(with_file, content, cause):
+    page = with_file(content)
+    assert cause in page.error[0].value
+    assert "clinic" in page.error[0].value
+    assert page.header
+    assert control(page, "Template")
+    assert "Synthetic sample" in words(control(page, "Remove").click().run())

@@ -1,58 +1,35 @@
 """The Cohort page's parts: its table, its run, and what is shown of the result."""
 
+from collections.abc import Hashable
+
 import pandas as pd
 import streamlit as st
 
 from simsets_core.charts.cohort import fewer_drugs, set_sizes
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.assumptions import YEARS
-from simsets_core.hypertension.cohort import Cohort, CohortSets, cohort_template, run_cohort, synthetic_cohort
-from simsets_core.hypertension.cohort.reading import cohort_table
+from simsets_core.hypertension.cohort import Cohort, CohortSets, run_cohort
 from simsets_core.hypertension.evidence import EVIDENCE
 from simsets_core.hypertension.regimens import Regimen
 from simsets_core.hypertension.settings import Settings
-from simsets_core.tables import FORMATS, Table
+from simsets_core.tables import FORMATS
 from simsets_core.tables.writing import EXCEL_ROWS
 from simsets_core.ui.cohort.state import CohortInputs
 from simsets_core.ui.patient.assumptions import Assumed
 from simsets_core.ui.patient.state import open_patient
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.drawing import draw, show_table
-from simsets_core.ui.shell.files import download_table, upload
+from simsets_core.ui.shell.files import download_table
 from simsets_core.ui.shell.results import long_run, remembered
 from simsets_core.ui.shell.state import part
 from simsets_core.ui.shell.widgets import bind, pressed
 
-SAMPLE = "sample"
 GROUPINGS = {"stage": "BP stage", "age": "Age", "sex": "Sex", "risk": "Ten-year risk"}
 # A larger cohort waits for a click, so that its columns can be checked and several controls moved first.
 RUNS_UNASKED = 2000
 
 
-def chosen_table() -> tuple[Table, str]:
-    """The uploaded table or the sample, and a key for it."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=520):
-            file = upload(
-                "Your patients, one to a row",
-                bind(part(CohortInputs), "file"),
-                help="It needs age, sex, BP, total cholesterol and HDL. The file stays on this computer.",
-            )
-        download_table("Template", cohort_template, "cohort-template", "xlsx")
-        download_table("Synthetic sample", synthetic_cohort, "synthetic-cohort")
-    if file is None:
-        return remembered("cohort table", SAMPLE, lambda: cohort_table(synthetic_cohort())), SAMPLE
-    table = remembered("cohort table", file.id, lambda: cohort_table(file.content, file.name))
-    if len(table.sheets) < 2:
-        return table, file.id
-    sheet = widgets.select("Sheet", bind(part(CohortInputs), "sheet"), table.sheets, width=320)
-    key = f"{file.id} {sheet}"
-    if sheet != table.sheets[0]:
-        table = remembered("cohort sheet", key, lambda: cohort_table(file.content, file.name, sheet))
-    return table, key
-
-
-def cohort_sets(cohort: Cohort, key: str, settings: Settings) -> CohortSets | None:
+def cohort_sets(cohort: Cohort, key: Hashable, settings: Settings) -> CohortSets | None:
     """None while a large cohort waits for its click."""
     job, inputs = (key, settings), part(CohortInputs)
     task = f"the sets of {len(cohort):,} patients"
@@ -64,7 +41,7 @@ def cohort_sets(cohort: Cohort, key: str, settings: Settings) -> CohortSets | No
     return long_run(
         f"Finding {task}",
         job,
-        lambda report: run_cohort(cohort, settings, progress=lambda done, total: report(done / total)),
+        lambda report: run_cohort(cohort, settings, progress=report),
         slot="cohort sets",
     )
 

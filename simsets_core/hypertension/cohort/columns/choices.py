@@ -58,6 +58,7 @@ class Choices:
         for name, options in [("units", UNITS), ("others", OTHERS), ("doses", DOSES_ASSUMED)]:
             if getattr(self, name) is not None:
                 checks.one_of(name, getattr(self, name), options)
+        object.__setattr__(self, "columns", {name: self.headings_of(name) for name in self.columns})
         object.__setattr__(self, "ignore", _several(self.ignore))
         object.__setattr__(self, "headings", _several(self.headings))
 
@@ -82,8 +83,7 @@ class Choices:
     def to_json(self) -> str:
         """The answers as a file's text. It holds headings and codes, and no patient's values."""
         text_codes = {key: {str(code): word for code, word in it.items()} for key, it in self.codes.items()}
-        columns = {name: self.headings_of(name) for name in self.columns}
-        saved = _Saved(**asdict(self) | {"columns": columns, "codes": text_codes})
+        saved = _Saved.model_validate(asdict(self) | {"codes": text_codes})
         return saved.model_dump_json(indent=2) + "\n"
 
     @classmethod

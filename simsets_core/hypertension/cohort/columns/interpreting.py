@@ -219,7 +219,7 @@ def _doubted(
     seen = set(choices.headings or [column.heading for column in free])
     settled = dict.fromkeys(choices.columns, seen)
     for name in EXCLUDING:
-        if choices.columns.get(name) and not choices.headings:
+        if choices.columns.get(name):
             # Naming one more such column must not quietly drop those that were recognised.
             settled[name] = seen - {column.heading for column in _recognised(name, free).columns}
     return doubts.doubts_about(strangers, absent, settled)
