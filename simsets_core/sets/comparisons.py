@@ -1,20 +1,21 @@
 """Simulation-based multiple comparisons with a control (SBMCC), on a whole run or on its first batches."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from simsets_core import checks
 from simsets_core.checks import Flags, Floats, Ints
-from simsets_core.mdp.exact import rounding_allowance
-from simsets_core.mdp.model import MDP, chosen
+from simsets_core.mdp.model import MDP
+from simsets_core.mdp.policies import action_chances
 from simsets_core.mdp.simulator import SimulatorMDP
 from simsets_core.sets.families import Families
-from simsets_core.sets.quantiles import QUANTILES
-from simsets_core.sets.result import NEAR_OPTIMAL, SIMILAR, ActionSets, action_weights, judge, verdicts
-from simsets_core.sets.simulation import Run
+from simsets_core.sets.quantiles import QUANTILES, calibrated
+from simsets_core.sets.result import NEAR_OPTIMAL, SIMILAR, ActionSets, judge, verdicts
+from simsets_core.sets.shortfall import hidden_lead
+from simsets_core.sets.simulation import Run, as_cells
 
 DEFAULT_ALPHA = 0.05
 # The paper judges convergence against the half-width at this many batches.
@@ -32,24 +33,31 @@ def sbmcc(
     alpha: the chance that some interval of an epoch and state misses its true difference.
     quantile: "calibrated", or "published": the paper to the letter, which can cover too seldom.
     margin: the largest difference that does not matter, in units of reward.
+
+    Returns ActionSets, whose `members`, `settled`, `difference` and `half_width` are [T, S, A].
     """
-    comparison = _Comparison(run, np.ones(run.mdp.shape[:2], bool), alpha, quantile, margin)
+    comparison = _Comparison(run, np.s_[:, :], alpha, quantile, margin)
     found = comparison.at(run.batches)
-    margin_words = f", margin {margin:g}" if margin else ""
+    settings = [f"α = {alpha:g}", f"B = {run.batches:,}", f"K = {run.batch_size:,}", f"{quantile} quantile"]
+    if margin:
+        settings.append(f"margin {margin:g}")
+    if run.common_draws:
+        settings.append("common draws")
+    simulated = isinstance(run.mdp, SimulatorMDP)
     return ActionSets(
         mdp=run.mdp,
         kind=comparison.kind,
-        description=f"{_TITLES[comparison.kind]} (α = {alpha:g}{margin_words}, B = {run.batches:,}, "
-        f"K = {run.batch_size:,}, {quantile} quantile)",
+        description=f"{_TITLES[comparison.kind]} ({', '.join(settings)})",
         policy=run.policy,
         value=run.value,
-        difference=_cells(found.difference, run.mdp.allowed),
-        half_width=_cells(found.half_width, run.mdp.allowed),
-        members=_cells(found.members, run.mdp.allowed),
-        settled=_cells(found.settled, run.mdp.allowed),
+        difference=found.difference,
+        half_width=found.half_width,
+        members=found.members,
+        settled=found.settled,
         margin=comparison.margin,
-        critical_value=found.critical_value.reshape(run.mdp.shape[:2]),
-        constant=_constant(run) if isinstance(run.mdp, SimulatorMDP) else None,
+        critical_value=found.critical_value,
+        constant=as_cells(run.samples.constant, run.mdp.allowed) if simulated else None,
+        fragile=found.fragile if simulated else None,
     )
 
 
@@ -72,7 +80,7 @@ class Stages(NamedTuple):
 
 def sets_by_batches(
     run: Run,
-    state: int | None = 0,
+    state: Any = 0,
     *,
     alpha: float = DEFAULT_ALPHA,
     quantile: str = "calibrated",
@@ -81,35 +89,33 @@ def sets_by_batches(
 ) -> Stages:
     """`sbmcc(run.first(b), alpha, quantile, margin=margin)` for each b in `batches`, in rising order.
 
-    state: the one state to compare, which is much quicker; or None for all.
+    state: the one state to compare, by index or label, which is much quicker; or None for all.
     batches: by default, round numbers up to those drawn, and the run's own B.
     """
-    mdp = run.mdp
-    states = slice(None) if state is None else checks.whole_number("state", state, 0, mdp.n_states - 1)
-    wanted = np.zeros(mdp.shape[:2], bool)
-    wanted[:, states] = True
-    comparison, counts = _Comparison(run, wanted, alpha, quantile, margin), _batch_counts(run, batches)
-    found, allowed = [comparison.at(count) for count in counts], mdp.allowed[:, states]
-    difference, half_width, members, settled = (
-        np.array([_cells(stage[part], allowed) for stage in found]) for part in range(4)
+    states = slice(None) if state is None else run.mdp.state_index(state)
+    comparison, counts = (
+        _Comparison(run, np.s_[:, states], alpha, quantile, margin),
+        _batch_counts(run, batches),
     )
-    is_control = _cells(comparison.families.weights == 1, allowed)
-    has_choice = (allowed.sum(axis=-1) > 1).reshape(len(allowed), -1).any(axis=-1)
-    largest = np.fmax.reduce(half_width[:, has_choice.argmax()].reshape(len(counts), -1), axis=-1)
-    verdict = verdicts(difference, members, settled, is_control, allowed)
-    return Stages(np.array(counts), largest, difference, half_width, members, settled, verdict)
+    found = _Found._make(map(np.array, zip(*map(comparison.at, counts), strict=True)))
+    allowed = run.mdp.allowed[:, states]
+    epoch = checks.first_index(allowed.sum(axis=-1) > 1)[0]
+    largest = np.nanmax(found.half_width[:, epoch].reshape(len(counts), -1), axis=-1)
+    verdict = verdicts(found.difference, found.members, found.settled, comparison.is_control, allowed)
+    return Stages(
+        np.array(counts), largest, found.difference, found.half_width, found.members, found.settled, verdict
+    )
 
 
-def first_comparison(mdp: MDP, state: int) -> int | None:
-    """The first epoch in which `state` has a choice, if there is one."""
-    state = checks.whole_number("state", state, 0, mdp.n_states - 1)
-    has_choice = mdp.allowed[:, state].sum(axis=-1) > 1
+def first_comparison(mdp: MDP, state: Any) -> int | None:
+    """The first epoch in which `state`, an index or a label, has a choice, if there is one."""
+    has_choice = mdp.allowed[:, mdp.state_index(state)].sum(axis=-1) > 1
     return int(has_choice.argmax()) if has_choice.any() else None
 
 
 def half_width_curve(
     run: Run,
-    state: int = 0,
+    state: Any = 0,
     *,
     alpha: float = DEFAULT_ALPHA,
     quantile: str = "calibrated",
@@ -121,13 +127,12 @@ def half_width_curve(
     For points beyond it, make the run with `curve_batches`. Without any choice the table is empty.
     """
     epoch = first_comparison(run.mdp, state)
-    wanted = np.zeros(run.mdp.shape[:2], bool)
-    wanted[epoch or 0, state] = True
-    comparison, counts = _Comparison(run, wanted, alpha, quantile, 0), _batch_counts(run, batches)
+    comparison = _Comparison(run, np.s_[epoch or 0, run.mdp.state_index(state)], alpha, quantile, 0)
+    counts = _batch_counts(run, batches)
     if epoch is None:
         return pd.DataFrame({"batches": np.empty(0, int), "half_width": np.empty(0)})
     return pd.DataFrame(
-        {"batches": counts, "half_width": [comparison.at(b).half_width.max() for b in counts]}
+        {"batches": counts, "half_width": [np.nanmax(comparison.at(b).half_width) for b in counts]}
     )
 
 
@@ -143,27 +148,39 @@ def _batch_counts(run: Run, batches: Iterable[int] | None) -> list[int]:
 
 
 class _Found(NamedTuple):
-    """A number for each row, and a critical value for each family."""
+    """Arrays as in `ActionSets`, for the epochs and states that were wanted."""
 
     difference: Floats
     half_width: Floats
     members: Flags
     settled: Flags
+    fragile: Flags
     critical_value: Floats
 
 
 class _Comparison:
-    """SBMCC for the `wanted` epochs and states [T, S] of a run, at any number of its batches."""
+    """SBMCC for some of a run's epochs and states, at any number of its batches. `wanted` indexes [T, S]."""
 
-    def __init__(self, run: Run, wanted: Flags, alpha: float, quantile: str, margin: float) -> None:
+    def __init__(
+        self, run: Run, wanted: tuple[int | slice, int | slice], alpha: float, quantile: str, margin: float
+    ) -> None:
         self.alpha, self.margin = checks.positive("alpha", alpha, 1), checks.number("margin", margin, 0)
         self.method = QUANTILES[checks.one_of("quantile", quantile, QUANTILES)]
         self.run, self.kind = run, NEAR_OPTIMAL if run.optimised else SIMILAR
-        allowed = run.mdp.allowed
-        self.families = Families.of(allowed[wanted], action_weights(run.policy[wanted], run.mdp.n_actions))
-        rows = np.flatnonzero(np.repeat(wanted.ravel(), allowed.sum(axis=-1).ravel()))
-        self.samples = run.samples if wanted.all() else run.samples.take(rows)
-        self.allowance = rounding_allowance(chosen(run.value, run.policy))
+        self.looks_ahead = run.optimised and self.method is calibrated
+        # Any later state's shortfall can bear on a near-optimal set, so then all are compared.
+        compared = np.s_[:, :] if self.looks_ahead else wanted
+        self.kept = wanted if self.looks_ahead else ...
+        self.allowed = run.mdp.allowed[compared]
+        chances = action_chances(run.policy, run.mdp.n_actions)
+        self.is_control = chances[wanted] == 1
+        self.families = Families.of(self.allowed, chances[compared], run.common_draws)
+        self.samples = run.samples
+        if self.allowed.shape != run.mdp.shape:
+            row = np.cumsum(run.mdp.allowed).reshape(run.mdp.shape) - 1
+            self.samples = run.samples.take(row[compared][self.allowed])
+        self.reach = self.margin + run.tolerance[compared]
+        self.fragile = as_cells(self.families.involving(self.samples.fragile), self.allowed)
 
     def at(self, batches: int) -> _Found:
         run, samples = self.run, self.samples
@@ -176,19 +193,14 @@ class _Comparison:
             ),
             strict=True,
         )
-        difference = 0 - self.families.below_control(samples.means(batches))
-        half_width = np.concatenate(half_widths)
-        members, settled = judge(difference, half_width, self.margin + self.allowance, self.kind)
-        return _Found(difference, half_width, members, settled, np.concatenate(critical_values))
-
-
-def _cells(rows: np.ndarray, allowed: Flags) -> np.ndarray:
-    """A number or a flag for each allowed action, in the shape of `allowed`."""
-    cells = np.zeros(allowed.shape, bool) if rows.dtype == bool else np.full(allowed.shape, np.nan)
-    cells[allowed] = rows
-    return cells
-
-
-def _constant(run: Run) -> np.ndarray:
-    samples = run.samples.take(slice(None), run.batches)
-    return run.spread_out(samples.offsets.any(axis=1) | samples.variances.any(axis=1)) == 0
+        # Not the plain negative, which would give the control -0.
+        difference = as_cells(0 - self.families.below_control(samples.means(batches)), self.allowed)
+        half_width = as_cells(np.concatenate(half_widths), self.allowed)
+        if self.looks_ahead:
+            half_width += hidden_lead(
+                difference + half_width, np.asarray(run.policy), run.moves, run.mdp.discount
+            )
+        members, settled = judge(difference, half_width, self.reach, self.kind)
+        critical_value = np.concatenate(critical_values).reshape(self.allowed.shape[:-1])
+        found = difference, half_width, members, settled & ~self.fragile, self.fragile, critical_value
+        return _Found._make(array[self.kept] for array in found)

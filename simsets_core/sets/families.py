@@ -20,11 +20,13 @@ class Families:
     sizes: Ints
     weights: Floats
     """Each row's share in its family's control."""
+    paired: bool = False
+    """Whether a family's rows share their draws, so that their variances are those of the differences."""
 
     @classmethod
-    def of(cls, allowed: Flags, weights: Floats) -> "Families":
+    def of(cls, allowed: Flags, weights: Floats, paired: bool = False) -> "Families":
         """From two arrays [..., A]."""
-        return cls(np.count_nonzero(allowed, axis=-1).ravel(), weights[allowed])
+        return cls(allowed.sum(axis=-1).ravel(), weights[allowed], paired)
 
     @cached_property
     def starts(self) -> Ints:
@@ -33,7 +35,7 @@ class Families:
     @cached_property
     def _control_rows(self) -> Ints | None:
         """Picking a row is much quicker than a weighted sum, where no family mixes."""
-        rows = np.flatnonzero(self.weights)
+        rows = self.weights.nonzero()[0]
         return rows if rows.size == self.sizes.size else None
 
     @cached_property
@@ -45,10 +47,15 @@ class Families:
         """How many intervals each family has."""
         return self.sizes - np.add.reduceat(self.weights == 1, self.starts)
 
+    def of_controls(self) -> tuple[Ints, "Families"]:
+        """The rows that the controls take, and the families of only those."""
+        rows = self.weights.nonzero()[0]
+        return rows, Families(np.add.reduceat(self.weights > 0, self.starts), self.weights[rows])
+
     def to_rows(self, by_family: np.ndarray) -> np.ndarray:
         return by_family[self._family]
 
-    def control(self, by_row: Floats) -> Floats:
+    def control(self, by_row: np.ndarray) -> Floats:
         """Each family's control, from [rows] or [rows, B]."""
         if self._control_rows is not None:
             return by_row[self._control_rows]
@@ -60,8 +67,14 @@ class Families:
         contrast -= by_row
         return contrast
 
+    def involving(self, flags: Flags) -> Flags:
+        """The comparisons in which the action or the control has a flagged row."""
+        return (flags | self.to_rows(self.control(flags) > 0)) & (self.weights < 1)
+
     def contrast_variance(self, variance: Floats) -> Floats:
-        """The variance of control minus action, for independent rows of this variance, [rows] or [rows, B]."""
+        """The variance of control minus action, from the rows' variances, [rows] or [rows, B]."""
+        if self.paired:
+            return ((self.weights < 1) * variance.T).T
         weighted = (self.weights * variance.T).T
         return np.maximum(self.to_rows(self.control(weighted)) + variance - 2 * weighted, 0)
 
@@ -74,4 +87,4 @@ class Families:
         bounds = np.append(self.starts, self.weights.size)
         for first, stop in pairwise([*cuts, self.sizes.size]):
             rows = slice(bounds[first], bounds[stop])
-            yield rows, Families(self.sizes[first:stop], self.weights[rows])
+            yield rows, Families(self.sizes[first:stop], self.weights[rows], self.paired)

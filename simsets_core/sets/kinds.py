@@ -2,10 +2,9 @@
 
 from typing import Unpack
 
-from numpy.typing import ArrayLike
-
 from simsets_core import checks
 from simsets_core.mdp.finite import FiniteMDP
+from simsets_core.mdp.policies import Policy
 from simsets_core.sets.budget import budget_sets
 from simsets_core.sets.comparisons import DEFAULT_ALPHA, sbmcc
 from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, SIMILAR, ActionSets
@@ -16,7 +15,7 @@ KINDS = (SIMILAR, NEAR_OPTIMAL, BUDGET)
 
 def sets_of_kind(
     mdp: FiniteMDP,
-    policy: ArrayLike,
+    policy: Policy,
     kind: str = SIMILAR,
     *,
     budget: float = 0,

@@ -7,7 +7,7 @@ from scipy.special import ndtri, stdtrit
 
 from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.sets.families import Families
-from simsets_core.sets.samples import Samples
+from simsets_core.sets.samplers.samples import Samples
 
 # With fewer events than this in a batch, batch statistics move in steps, and the grand mean does not.
 _ENOUGH_EVENTS = 15
@@ -20,11 +20,12 @@ def published(
     batches = samples.offsets.shape[1]
     deviation = _centred(samples.offsets)
     contrast = families.below_control(deviation)
+    spread = families.contrast_variance(_sum_of_squares(contrast if families.paired else deviation))
     error = np.sqrt(families.contrast_variance(samples.variances) / batch_size)
     with np.errstate(divide="ignore"):
         statistic = np.divide(contrast, error, out=contrast, where=contrast != 0)
     quantile = _largest_statistic(statistic, families, one_sided, _rank((1 - alpha) * batches))
-    standard_error = np.sqrt(families.contrast_variance(_sum_of_squares(deviation)) / (batches - 1) / batches)
+    standard_error = np.sqrt(spread / (batches - 1) / batches)
     return quantile, np.where(standard_error > 0, families.to_rows(quantile), 0) * standard_error
 
 
@@ -34,12 +35,13 @@ def calibrated(
     """The published procedure with pooled variances, a finite-B rank and the inherited error."""
     batches = samples.offsets.shape[1]
     deviation = _centred(samples.offsets)
-    variance, irregular = _draw_variance(samples, deviation, batch_size)
+    own_contrast = families.below_control(deviation)
+    variance, irregular = _draw_variance(samples, own_contrast if families.paired else deviation, batch_size)
     own_variance = families.contrast_variance(variance) / batch_size
     contrast = families.below_control(samples.inherited)
     _centred(contrast, out=contrast)
     inherited_variance = _sum_of_squares(contrast) / (batches - 1)
-    contrast += families.below_control(deviation)
+    contrast += own_contrast
     total = own_variance + inherited_variance
     contrast *= np.sqrt(batches / (batches - 1) / np.where(total > 0, total, np.inf))[:, None]
 
@@ -47,7 +49,8 @@ def calibrated(
     quantile = _largest_statistic(contrast, families, one_sided, min(rank, batches))
     normal, student = _sidak_quantiles(alpha, families.comparisons, one_sided, batches - 1)
     # Inherited error may be as irregular as any later epoch's draws, so it counts as irregular too.
-    doubtful = np.logical_or.reduceat(irregular | (inherited_variance > 0.1 * total), families.starts)
+    irregular = (irregular | (inherited_variance > 0.1 * total)) & ((total > 0) | (not families.paired))
+    doubtful = np.logical_or.reduceat(irregular, families.starts)
     quantile = np.where(doubtful | (rank > batches), np.maximum(quantile, normal), quantile)
 
     # The inherited variance rests on B - 1 degrees of freedom only.
@@ -59,7 +62,7 @@ QUANTILES = {"calibrated": calibrated, "published": published}
 
 
 def _draw_variance(samples: Samples, deviation: Floats, batch_size: int) -> tuple[Floats, Flags]:
-    """One draw's variance, from all BK draws but no less than the exact one; and whether batches are irregular."""
+    """One draw's variance, from all BK draws but no less than the least; and whether batches are irregular."""
     batches = deviation.shape[1]
     within = samples.variances.sum(axis=1)
     pooled = ((batch_size - 1) * within + batch_size * _sum_of_squares(deviation)) / (
@@ -69,7 +72,7 @@ def _draw_variance(samples: Samples, deviation: Floats, batch_size: int) -> tupl
     few_events = (
         batches * _sum_of_squares(samples.variances) > (1 + 1 / _ENOUGH_EVENTS - 4 / batch_size) * within**2
     )
-    return np.maximum(pooled, samples.exact_variance), few_events | (pooled < 0.9 * samples.exact_variance)
+    return np.maximum(pooled, samples.least_variance), few_events | (pooled < 0.9 * samples.least_variance)
 
 
 def _sidak_quantiles(alpha: float, comparisons: Ints, one_sided: bool, freedom: int) -> Floats:

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from simsets_core import checks
 from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.mdp.exact import evaluate_policy
 from simsets_core.mdp.finite import FiniteMDP
-from simsets_core.mdp.model import MDP, chosen
+from simsets_core.mdp.model import MDP
+from simsets_core.mdp.policies import Control, action_chances, policy_mean
 
 SIMILAR, NEAR_OPTIMAL, BUDGET, PLAUSIBLE = "similar", "near-optimal", "budget", "plausible"
 
@@ -47,14 +47,9 @@ def verdicts(difference: Floats, members: Flags, settled: Flags, is_control: Fla
     return np.select(tests, range(len(tests)), len(tests))
 
 
-def minus_control(values: Floats, policy: Ints) -> Floats:
+def minus_control(values: Floats, policy: Control) -> Floats:
     """Each action's value less the policy's own, [T, S, A]."""
-    return values - chosen(values, policy)[..., None]
-
-
-def action_weights(policy: Ints, n_actions: int) -> Floats:
-    """The chance that the policy takes each action, [T, S, A]."""
-    return (np.arange(n_actions) == policy[..., None]).astype(float)
+    return values - policy_mean(values, policy)[..., None]
 
 
 def _labels(labels: Sequence[Any], at: Ints) -> Any:
@@ -69,7 +64,7 @@ class ActionSets:
     mdp: MDP
     kind: str
     description: str
-    policy: Ints
+    policy: Control
     """What the actions are compared with, and what is followed afterwards."""
     value: Floats
     difference: Floats
@@ -84,6 +79,8 @@ class ActionSets:
     """The quantile d behind the half-widths, [T, S]."""
     constant: Flags | None = None
     """A simulator's actions whose draws never varied."""
+    fragile: Flags | None = None
+    """A simulator's comparisons whose variance rests on a few draws. They are never settled."""
 
     @classmethod
     def from_intervals(
@@ -91,7 +88,7 @@ class ActionSets:
         mdp: MDP,
         kind: str,
         description: str,
-        policy: Ints,
+        policy: Control,
         *,
         difference: Floats,
         half_width: Floats,
@@ -119,7 +116,7 @@ class ActionSets:
 
     @classmethod
     def exact(
-        cls, mdp: MDP, kind: str, description: str, policy: Ints, *, value: Floats, members: Flags
+        cls, mdp: MDP, kind: str, description: str, policy: Control, *, value: Floats, members: Flags
     ) -> Self:
         """Sets that rest on exact values [T, S, A], so that every cell is settled."""
         value = np.where(mdp.allowed, value, np.nan)
@@ -151,7 +148,7 @@ class ActionSets:
     @cached_property
     def is_control(self) -> Flags:
         """The action that the policy is certain to take, if there is one."""
-        return action_weights(self.policy, self.mdp.n_actions) == 1
+        return action_chances(self.policy, self.mdp.n_actions) == 1
 
     @cached_property
     def control(self) -> Ints:
@@ -179,22 +176,24 @@ class ActionSets:
         """Each cell's index in STATUSES."""
         return _STATUS_OF_VERDICT[self.verdict]
 
-    def _states(self, state: int | None) -> Flags:
+    def _states(self, state: Any) -> Flags:
         """[T, S], true for every state or for the one given."""
-        states = np.arange(self.mdp.n_states)
-        wanted = (
-            states >= 0 if state is None else states == checks.whole_number("state", state, 0, states[-1])
-        )
-        return np.broadcast_to(wanted, self.mdp.shape[:2])
+        wanted = np.zeros(self.mdp.shape[:2], bool)
+        wanted[:, slice(None) if state is None else self.mdp.state_index(state)] = True
+        return wanted
 
     def _kinds_own_columns(self) -> dict[str, np.ndarray]:
         """The columns of `to_frame` that depend on where the sets came from, each [T, S, A]."""
-        if self.constant is None:
+        if self.constant is None or self.fragile is None:
             return {"exact_difference": self.exact_difference}
-        return {"constant": self.constant}
+        return {"constant": self.constant, "fragile": self.fragile}
 
-    def to_frame(self, state: int | None = None, *, allowed_only: bool = False) -> pd.DataFrame:
-        """A row for each epoch (counted from 1), state and action; or for the one `state`, an index."""
+    def to_frame(self, state: Any = None, *, allowed_only: bool = False) -> pd.DataFrame:
+        """A row for each epoch (counted from 1), state and action; or for one `state`, by index or label.
+
+        Columns: epoch, state, action, control, allowed, in_set, value, difference, half_width, exact_difference
+        (for a simulator, constant and fragile), status, settled, verdict. Without a horizon, the one epoch is 1.
+        """
         mdp = self.mdp
         t, s, a = np.nonzero(self._states(state)[..., None] & (mdp.allowed | (not allowed_only)))
         cells = {
@@ -218,15 +217,17 @@ class ActionSets:
             }
         )
 
-    def summary(self, state: int | None = None) -> pd.DataFrame:
-        """A row for each epoch and state, with its set in the user's labels."""
+    def summary(self, state: Any = None) -> pd.DataFrame:
+        """A row for each epoch and state, or for one `state`: its control, its set and the largest half-width."""
         actions = self.mdp.action_labels
         t, s = np.nonzero(self._states(state))
         return pd.DataFrame(
             {
                 "epoch": t + 1,
                 "state": _labels(self.mdp.state_labels, s),
-                "control": _labels(actions, self.control[t, s]),
+                "control": _labels(
+                    [*actions, "mixed"] if MIXED in self.control else actions, self.control[t, s]
+                ),
                 "set": [
                     ", ".join(str(actions[a]) for a in np.flatnonzero(row).tolist())
                     for row in self.members[t, s]
@@ -236,7 +237,14 @@ class ActionSets:
         )
 
     def __repr__(self) -> str:
-        note = ""
-        if self.constant is not None and self.constant.any():
-            note = f"\n{self.constant.sum():,} actions never varied and are taken as certain: see `constant`."
-        return f"{self.description}\n{self.summary().to_string(index=False, max_rows=60)}{note}"
+        lines = [self.description, self.summary().to_string(index=False, max_rows=60)]
+        for flags, note in (
+            (self.constant, "actions never varied and are taken as certain: see `constant`."),
+            (
+                self.fragile,
+                "comparisons are not settled, since a few draws carry their variance: see `fragile`.",
+            ),
+        ):
+            if flags is not None and flags.any():
+                lines.append(f"{flags.sum():,} {note}")
+        return "\n".join(lines)

@@ -1,59 +1,58 @@
 """Simulation-based policy evaluation (SBPE) and backward induction (SBBI), after Marrero (2022)."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypedDict, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from simsets_core import checks
-from simsets_core.checks import Floats, InputError, Ints
-from simsets_core.mdp.exact import best_action
-from simsets_core.mdp.finite import FiniteMDP
+from simsets_core.checks import Flags, Floats, InputError, Ints, Progress
+from simsets_core.mdp.exact import tie_tolerance
 from simsets_core.mdp.model import MDP
-from simsets_core.mdp.simulator import SimulatorMDP
-from simsets_core.sets.multinomial import MultinomialSampler
-from simsets_core.sets.samples import Draws, Future, Sampler, Samples, Spread
-from simsets_core.sets.streaming import StreamingSampler
+from simsets_core.mdp.policies import Control, Policy, action_chances, best_action
+from simsets_core.sets.families import Families
+from simsets_core.sets.samplers import open_sampler
+from simsets_core.sets.samplers.samples import PILOT, Draws, Moves, Sampler, Samples, StateValues
 
 Seed = int | np.random.Generator | np.random.SeedSequence | None
-Progress = Callable[[float], object]
 
 DEFAULT_BATCHES = 300
 DEFAULT_BATCH_SIZE = 10_000
-# Below this many counts an epoch, threads cost more than they save.
-_WORTH_SHARING = 2_000_000
-_MAIN, _PILOT, _UNSEEN = range(3)
 
 
 class Options(TypedDict, total=False):
+    common_draws: bool
     curve_batches: int
-    """Draw at least this many batches, for `half_width_curve`. Estimates still use only the first B."""
     workers: int | None
-    """Cores to use; results do not depend on it. By default, all for a large FiniteMDP and otherwise one."""
     progress: Progress | None
-    """Called after each epoch with the fraction done."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """Batch means and variances: all that `sbmcc` needs, for any α."""
+    """Batch means and variances: all that `sbmcc` needs, for any α and margin."""
 
     mdp: MDP
-    policy: Ints
-    """The control, [T, S]: given to `sbpe`, or found by `sbbi`."""
+    policy: Control
+    """The control: given to `sbpe`, or found by `sbbi`."""
     optimised: bool
     batches: int
     batch_size: int
+    common_draws: bool
     samples: Samples
+    moves: Sequence[Moves]
+    """After `sbbi`, each epoch's known or observed transitions."""
 
     @cached_property
     def value(self) -> Floats:
         """The estimated value of each action, [T, S, A]; NaN where not allowed."""
-        return self.spread_out(self.samples.means(self.batches))
+        return as_cells(self.samples.means(self.batches), self.mdp.allowed)
+
+    @cached_property
+    def tolerance(self) -> Floats:
+        """How far each action's value can lie from the control's by rounding alone, [T, S, A]."""
+        return tie_tolerance(self.mdp, self.value, self.policy)
 
     def first(self, batches: int) -> "Run":
         """The run as its first `batches` batches alone show it, up to as many as were drawn.
@@ -64,28 +63,32 @@ class Run:
         batches = checks.whole_number("batches", batches, 2, self.samples.offsets.shape[1])
         return replace(self, batches=batches, samples=self.samples.rebased(self.batches, batches))
 
-    def spread_out(self, rows: ArrayLike) -> Floats:
-        """One number for each allowed action, as [T, S, A]."""
-        cells = np.full(self.mdp.shape, np.nan)
-        cells[self.mdp.allowed] = rows
-        return cells
-
     def __repr__(self) -> str:
         method = "SBBI" if self.optimised else "SBPE"
-        return f"{method} run of {self.batches:,} batches of {self.batch_size:,} draws on {self.mdp!r}"
+        draws = "common draws" if self.common_draws else "draws"
+        return f"{method} run of {self.batches:,} batches of {self.batch_size:,} {draws} on {self.mdp!r}"
 
 
 def sbpe(
     mdp: MDP,
-    policy: ArrayLike,
+    policy: Policy,
     batches: int = DEFAULT_BATCHES,
     batch_size: int = DEFAULT_BATCH_SIZE,
     rng: Seed = 0,
     **options: Unpack[Options],
 ) -> Run:
-    """Estimate Q(t, s, a) = E[r + γ Q(t + 1, s', policy(t + 1, s'))] for every allowed action.
+    """Estimate Q(t, s, a) = E[r + γ V(t + 1, s')] for every allowed action, where V is the policy's value.
 
-    Each gets `batches` (B) batches of `batch_size` (K) independent draws. `policy` is [S] or [T, S].
+    mdp: a FiniteMDP, with or without a horizon, or a SimulatorMDP.
+    policy: actions [S] or [T, S], by index or label; {state: action}; or a MixedPolicy.
+    batches, batch_size: each action gets B batches of K draws.
+    rng: a seed or a NumPy Generator.
+    common_draws: give a simulator's actions the same uniforms in each state, which sharpens their differences.
+    curve_batches: draw at least this many batches, for `half_width_curve`. Estimates use only the first B.
+    workers: cores to use; results do not depend on it. By default, all for a large FiniteMDP and otherwise one.
+    progress: called after each epoch with the fraction done.
+
+    Returns a Run for `sbmcc`. Its `value` is [T, S, A].
     """
     return _simulate(mdp, mdp.checked_policy(policy, mdp.allowed), batches, batch_size, rng, **options)
 
@@ -97,8 +100,19 @@ def sbbi(
     rng: Seed = 0,
     **options: Unpack[Options],
 ) -> Run:
-    """Like `sbpe`, but each state's control is the best action of an independent pilot sample."""
+    """Like `sbpe`, but each state's control is the best action of an independent pilot sample.
+
+    It takes the same parameters but for the policy, and needs a horizon. The Run's `policy` is [T, S].
+    """
+    mdp.require_horizon("The search for near-optimal sets (sbbi)")
     return _simulate(mdp, None, batches, batch_size, rng, **options)
+
+
+def as_cells(rows: np.ndarray, allowed: Flags) -> np.ndarray:
+    """A number or a flag for each allowed action, in the shape of `allowed`; NaN or false elsewhere."""
+    cells = np.zeros(allowed.shape, bool) if rows.dtype == bool else np.full(allowed.shape, np.nan)
+    cells[allowed] = rows
+    return cells
 
 
 def run_bytes(mdp: MDP, batches: int) -> int:
@@ -106,95 +120,67 @@ def run_bytes(mdp: MDP, batches: int) -> int:
     return 8 * batches * (3 * int(np.count_nonzero(mdp.allowed)) + 4 * mdp.n_states)
 
 
+def check_memory(mdp: MDP, batches: int) -> None:
+    """Refuse a run of so many batches if it would pass the limit on memory."""
+    if (needed := run_bytes(mdp, batches)) > checks.MAX_RUN_BYTES:
+        raise InputError(
+            f"batches (B) = {batches:,} would need {needed / 1e9:,.1f} GB of memory for this model, and the limit "
+            f"is {checks.MAX_RUN_BYTES / 1e9:g} GB. Use fewer, larger batches: K takes no memory."
+        )
+
+
 def _simulate(
     mdp: MDP,
-    policy: Ints | None,
+    given: Control | None,
     batches: int,
     batch_size: int,
     rng: Seed,
+    common_draws: bool = False,
     curve_batches: int = 0,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Run:
-    draws = _checked_draws(mdp, batches, batch_size, curve_batches, rng)
-    pilot = Draws(1, 1, draws.batches * draws.batch_size, (draws.key[0], _PILOT))
-    control = np.empty(mdp.shape[:2], np.intp)
-    row = np.cumsum(mdp.allowed).reshape(mdp.shape) - 1
-    bounds = [0, *(row[:, -1, -1] + 1).tolist()]
-    samples = Samples.zeros(bounds[-1], draws.drawn)
-    states = np.arange(mdp.n_states)
-    with _sampler(mdp, workers, draws) as sampler:
-        future = sampler.terminal(draws)
-        for t in reversed(range(mdp.horizon)):
-            sampler.fill(samples.take(slice(bounds[t], bounds[t + 1])), t, future, draws)
-            control[t] = _pilot_choice(sampler, mdp, t, future, pilot) if policy is None else policy[t]
-            future = _future(samples.take(row[t, states, control[t]]), t, draws)
-            if progress:
-                progress(1 - t / mdp.horizon)
-    return Run(mdp, control, policy is None, draws.batches, draws.batch_size, samples)
-
-
-def _checked_draws(mdp: MDP, batches: int, batch_size: int, curve_batches: int, rng: Seed) -> Draws:
-    batches, batch_size = checks.batches(batches), checks.batch_size(batch_size)
-    drawn = max(batches, checks.whole_number("curve_batches", curve_batches, 0, checks.MAX_BATCHES))
-    if (needed := run_bytes(mdp, drawn)) > checks.MAX_RUN_BYTES:
-        raise InputError(
-            f"batches (B) = {drawn:,} would need {needed / 1e9:,.1f} GB of memory for this model, and the limit "
-            f"is {checks.MAX_RUN_BYTES / 1e9:g} GB. Use fewer, larger batches: K takes no memory."
-        )
-    try:
-        root = int(np.random.default_rng(rng).integers(2**63))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"rng must be a seed of 0 or more, or a NumPy Generator, not {rng!r}.") from error
-    return Draws(batches, drawn, batch_size, (root, _MAIN))
-
-
-def _pilot_choice(sampler: Sampler, mdp: MDP, t: int, future: Future, pilot: Draws) -> Ints:
-    """Choosing and estimating from the same draws would flatter the winner."""
-    allowed = mdp.allowed[t]
-    samples = Samples.zeros(int(np.count_nonzero(allowed)), 1)
-    sampler.fill(samples, t, Future(future.value, future.error[:, :1]), pilot)
-    estimate = np.zeros(allowed.shape)
-    estimate[allowed] = samples.means(1)
-    return best_action(estimate, allowed)
-
-
-def _future(controls: Samples, t: int, draws: Draws) -> Future:
-    """The controls' estimates, and each batch's error in them, for the epoch before."""
-    value = controls.means(draws.batches)
-    error = controls.offsets + controls.inherited - (value - controls.origin)[:, None]
-    unseen = controls.exact_variance - controls.variances[:, : draws.batches].sum(axis=1) / draws.batches
-    short = unseen > 0.1 * controls.exact_variance
-    if short.any():
-        # A rare outcome that the draws missed leaves an error in `value` that no batch shows. Noise of the
-        # missing variance carries it to earlier epochs' intervals; no estimate is touched.
-        rng = draws._replace(key=(draws.key[0], _UNSEEN)).stream(t)
-        noise = rng.standard_normal((draws.drawn, np.count_nonzero(short))).T
-        error[short] += noise * np.sqrt(unseen[short] / draws.batch_size)[:, None]
-    return Future(value, error)
-
-
-@contextmanager
-def _sampler(mdp: MDP, workers: int | None, draws: Draws) -> Iterator[Sampler]:
+    draws = _checked_draws(batches, batch_size, curve_batches, rng, common_draws)
+    check_memory(mdp, draws.drawn)
     if workers is not None:
         workers = checks.whole_number("workers", workers, 1, 1024)
-    if isinstance(mdp, SimulatorMDP):
-        with _cores(workers or 1, "processes") as spread:
-            yield StreamingSampler(mdp, spread)
-    else:
-        assert isinstance(mdp, FiniteMDP)
-        counts = mdp.outcomes.row.size * draws.drawn / (1 if mdp.stationary else mdp.horizon)
-        with _cores(workers or (-1 if counts > _WORTH_SHARING else 1), "threads") as spread:
-            yield MultinomialSampler(mdp, spread)
+    found, moves = np.zeros(mdp.shape[:2], np.intp), []
+    chances = action_chances(found if given is None else given, mdp.n_actions)
+    bounds = [0, *np.count_nonzero(mdp.allowed, axis=(1, 2)).cumsum().tolist()]
+    with open_sampler(mdp, given, draws, workers) as sampler:
+        samples, later = Samples.zeros(bounds[-1], draws.drawn), sampler.terminal(draws)
+        for t in reversed(range(mdp.n_epochs)):
+            if given is None:
+                found[t] = _pilot_choice(sampler, mdp.allowed[t], t, later, draws)
+                chances[t] = action_chances(found[t], mdp.n_actions)
+                moves.append(sampler.moves(t))
+            rows, families = samples.take(slice(*bounds[t : t + 2])), Families.of(mdp.allowed[t], chances[t])
+            sampler.fill(rows, t, later, draws, families)
+            if t > 0:
+                later = StateValues.of_controls(rows, families, t, draws)
+            if progress:
+                progress(1 - t / mdp.n_epochs)
+    control = found if given is None else given
+    return Run(
+        mdp, control, given is None, draws.batches, draws.batch_size, draws.common, samples, moves[::-1]
+    )
 
 
-@contextmanager
-def _cores(workers: int, prefer: str) -> Iterator[Spread]:
-    """NumPy's draws release the GIL, so threads do for them; a simulator's Python may not."""
-    if workers == 1:
-        yield map
-        return
-    from joblib import Parallel, delayed  # slow to import, and most runs need one core
+def _checked_draws(batches: int, batch_size: int, curve_batches: int, rng: Seed, common: bool) -> Draws:
+    batches, batch_size = checks.batches(batches), checks.batch_size(batch_size)
+    drawn = max(batches, checks.whole_number("curve_batches", curve_batches, 0, checks.MAX_BATCHES))
+    if not isinstance(common, bool | np.bool_):
+        raise InputError(f"common_draws must be True or False, not {common!r}.")
+    try:
+        seed = int(np.random.default_rng(rng).integers(2**63))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"rng must be a seed of 0 or more, or a NumPy Generator, not {rng!r}.") from error
+    return Draws(batches, drawn, batch_size, seed, common=bool(common))
 
-    with Parallel(workers, prefer=prefer) as parallel:
-        yield lambda work, jobs: parallel(delayed(work)(job) for job in jobs)
+
+def _pilot_choice(sampler: Sampler, allowed: Flags, t: int, later: StateValues, draws: Draws) -> Ints:
+    """Choosing and estimating from the same draws would flatter the winner."""
+    pilot = draws._replace(batches=1, drawn=1, batch_size=draws.batches * draws.batch_size, purpose=PILOT)
+    samples = Samples.zeros(int(np.count_nonzero(allowed)), 1)
+    sampler.fill(samples, t, later._replace(error=later.error[:, :1]), pilot, None)
+    return best_action(as_cells(samples.means(1), allowed), allowed)

@@ -1,22 +1,30 @@
 """Sweeps over α, B and K for one state of a model. Each gives a tidy table."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from simsets_core import checks
-from simsets_core.checks import InputError
-from simsets_core.mdp.exact import evaluate_policy, known, rounding_allowance
-from simsets_core.mdp.model import MDP, chosen
+from simsets_core.checks import InputError, Progress
+from simsets_core.mdp.exact import evaluate_policy, require_finite, tie_tolerance
+from simsets_core.mdp.model import MDP
+from simsets_core.mdp.policies import Policy
+from simsets_core.mdp.simulator import SimulatorMDP
 from simsets_core.sets.comparisons import DEFAULT_ALPHA, first_comparison, sbmcc
 from simsets_core.sets.quantiles import QUANTILES
 from simsets_core.sets.result import ActionSets, minus_control
-from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE, DEFAULT_BATCHES, Progress, Run, sbpe
+from simsets_core.sets.simulation import (
+    DEFAULT_BATCH_SIZE,
+    DEFAULT_BATCHES,
+    Run,
+    check_memory,
+    run_bytes,
+    sbpe,
+)
 
 SWEPT_ALPHAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 SWEPT_BATCHES = (10, 20, 50, 100, 200, 500, 1000, 2000)
@@ -34,24 +42,29 @@ class Size(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A model, a policy, one state (an index) and the settings that a sweep holds fixed.
+    """A model, a policy, one state and the settings that a sweep holds fixed, as in `sbpe` and `sbmcc`.
 
-    `half_width` in the tables is the largest in the first epoch where the state has a choice, and `set_size`
-    is the mean over epochs. `progress` is called with the fraction done.
+    `state` is an index or a label, and is kept as an index. In the tables, `half_width` is the largest in the first
+    epoch where the state has a choice; `set_size`, and `too_close` (its members that are not settled), are means
+    over epochs. `progress` is called with the fraction done. A sweep checks all its points before it starts.
     """
 
     mdp: MDP
-    policy: ArrayLike
-    state: int = 0
+    policy: Policy
+    state: Any = 0
     _: KW_ONLY
     alpha: float = DEFAULT_ALPHA
+    margin: float = 0.0
     batches: int = DEFAULT_BATCHES
     batch_size: int = DEFAULT_BATCH_SIZE
     seed: int = 0
+    common_draws: bool = False
     progress: Progress | None = None
 
     def __post_init__(self) -> None:
         checks.positive("alpha", self.alpha, 1)
+        checks.number("margin", self.margin, 0)
+        object.__setattr__(self, "state", self.mdp.state_index(self.state))
         if first_comparison(self.mdp, self.state) is None:
             raise InputError(
                 f"State {self.mdp.state_labels[self.state]!r} never has more than one allowed action, "
@@ -59,18 +72,24 @@ class Study:
             )
 
     def by_alpha(self, alphas: Sequence[float] = SWEPT_ALPHAS) -> pd.DataFrame:
-        """Columns: alpha, half_width, set_size. One simulation serves all."""
+        """Columns: alpha, half_width, set_size, too_close. One simulation serves all."""
+        alphas = _points("alpha", [checks.positive("alpha", alpha, 1) for alpha in alphas])
         run = self._run()
-        return pd.DataFrame([{"alpha": alpha, **self._summary(sbmcc(run, alpha))} for alpha in alphas])
+        return pd.DataFrame(
+            [{"alpha": a, **self._summary(sbmcc(run, a, margin=self.margin))} for a in alphas]
+        )
 
     def by_batches(self, batches: Sequence[int] = SWEPT_BATCHES) -> pd.DataFrame:
-        """Columns: batches, half_width, set_size, and `law`: 1/√N through the last point."""
-        return self._sweep("batches", [checks.batches(count) for count in batches], costs=batches)
+        """Columns: batches, half_width, set_size, too_close, and `law`: 1/√N through the last point."""
+        counts = _points("batches", [checks.batches(count) for count in batches])
+        check_memory(self.mdp, max(counts))
+        return self._sweep("batches", counts, costs=counts)
 
     def by_batch_size(self, batch_sizes: Sequence[int] = SWEPT_BATCH_SIZES) -> pd.DataFrame:
-        """Columns: batch_size, half_width, set_size, and `law`: 1/√N through the last point."""
+        """Columns: batch_size, half_width, set_size, too_close, and `law`: 1/√N through the last point."""
+        sizes = _points("batch_size", [checks.batch_size(size) for size in batch_sizes])
         return self._sweep(
-            "batch_size", [checks.batch_size(size) for size in batch_sizes], costs=[1] * len(batch_sizes)
+            "batch_size", sizes, sizes if isinstance(self.mdp, SimulatorMDP) else [1] * len(sizes)
         )
 
     def coverage(self, runs: int = 200, alphas: Sequence[float] | None = None) -> pd.DataFrame:
@@ -79,15 +98,15 @@ class Study:
         Columns: quantile, nominal, coverage, its Monte Carlo standard `error`, and the share of epochs with an
         `infinite` width, which count as covered.
         """
-        exact = evaluate_policy(known(self.mdp), self.policy)
+        exact = evaluate_policy(require_finite(self.mdp), self.policy)
         policy = self.mdp.checked_policy(self.policy, self.mdp.allowed)
         compared = self.mdp.allowed[:, self.state].sum(axis=-1) > 1
         truth = minus_control(exact, policy)[compared, self.state]
-        allowance = rounding_allowance(chosen(exact, policy))
+        allowance = tie_tolerance(self.mdp, exact, policy)[compared, self.state]
         cases = [
             (quantile, checks.positive("alpha", alpha, 1))
             for quantile in QUANTILES
-            for alpha in alphas or [self.alpha]
+            for alpha in _points("alpha", [self.alpha] if alphas is None else list(alphas))
         ]
         shares = []
         for run in self._repeats(runs):
@@ -110,9 +129,9 @@ class Study:
 
     def membership(self, runs: int = 100) -> pd.DataFrame:
         """Columns: epoch, action, control, allowed, and the `share` of `runs` seeds with the action in the set."""
-        count = np.zeros((self.mdp.horizon, self.mdp.n_actions))
+        count = np.zeros((self.mdp.n_epochs, self.mdp.n_actions))
         for run in self._repeats(runs):
-            sets = sbmcc(run, self.alpha)
+            sets = sbmcc(run, self.alpha, margin=self.margin)
             count += sets.members[:, self.state]
         return sets.to_frame(self.state)[["epoch", "action", "control", "allowed"]].assign(
             share=count.ravel() / runs
@@ -120,47 +139,67 @@ class Study:
 
     def size_for(
         self,
-        resolution: float,
+        resolution: float | None = None,
         *,
+        margin: float | None = None,
         batch_sizes: tuple[int, int] = (100, checks.MAX_BATCH_SIZE),
         batches: tuple[int, int] = (10, checks.MAX_BATCHES),
     ) -> Size:
-        """B and K, within these ranges, whose half-width is at most `resolution` and not far under it.
+        """B and K, within these ranges, that are enough for a resolution or a margin, and not far more.
+
+        resolution: the largest half-width to accept in the first epoch with a choice.
+        margin: in every epoch, each action is to be settled or to have a half-width of at most half the margin.
+            Then one that ties with the control shows as good, and one that differs by twice the margin is out.
 
         K costs nothing in a FiniteMDP, so B stays the study's unless K runs out of range.
         """
-        checks.positive("resolution", resolution)
-        size, best = (self.batches, self.batch_size), None
+        if (resolution is None) == (margin is None):
+            raise InputError("Give size_for either a resolution or a margin.")
+        aim = "resolution" if margin is None else "margin"
+        checks.positive(aim, resolution if margin is None else margin)
+        batch_sizes = _checked_range("batch_sizes", batch_sizes, checks.batch_size)
+        batches = _checked_range("batches", batches, checks.batches)
+        largest = int(np.clip(checks.MAX_RUN_BYTES // run_bytes(self.mdp, 1), *batches))
+        own_size = (
+            int(np.clip(self.batches, batches[0], largest)),
+            int(np.clip(self.batch_size, *batch_sizes)),
+        )
+        # A simulator's draws take time, so its first try is a small one.
+        size = (own_size[0], batch_sizes[0]) if isinstance(self.mdp, SimulatorMDP) else own_size
+        enough: list[Size] = []
         for attempt in range(_MAX_TRIES):
-            study = self._part(
-                1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1), batches=size[0], batch_size=size[1]
-            )
-            width = study._measure()["half_width"]
-            if width <= resolution and (best is None or width > best.half_width):
-                best = Size(*size, width)
-            if best and (best.half_width > 0.93 * resolution or attempt >= 4):
-                break
-            draws = min(
-                size[0] * size[1] * min(width / resolution / 0.98, 1e9) ** 2, batches[1] * batch_sizes[1]
-            )
-            batch_size = int(np.clip(_rounded_up(draws / self.batches), *batch_sizes))
-            in_range = batch_sizes[0] < batch_size < batch_sizes[1]
-            proposal = (
-                self.batches if in_range else int(np.clip(_rounded_up(draws / batch_size), *batches)),
-                batch_size,
-            )
-            if proposal == size:
+            span = 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1)
+            sets = self._part(*span, batches=size[0], batch_size=size[1])._sets()
+            width = self._summary(sets)["half_width"]
+            excess = width / resolution if resolution else self._excess(sets, margin or 0)
+            if width == 0 and size < own_size and attempt == 0:
+                # So few draws may have missed all that is random.
+                size = own_size
+                continue
+            if excess <= 1:
+                enough.append(Size(*size, width))
+            draws = size[0] * size[1] * min(excess / 0.98, 1e9) ** 2
+            proposal = _size_of(draws, own_size[0], (batches[0], largest), batch_sizes)
+            if 0.93 < excess <= 1 or (enough and attempt >= 4) or proposal == size:
                 break
             size = proposal
-        if best is None:
+        if not enough:
             raise InputError(
-                f"That resolution is out of reach: B = {size[0]:,} and K = {size[1]:,} give one "
-                f"{width / resolution:.3g} times as large."
+                f"That {aim} is out of reach: B = {size[0]:,} and K = {size[1]:,} give a half-width "
+                f"{excess:.3g} times too large."
             )
-        return best
+        return min(enough, key=lambda found: found.batches * found.batch_size)
+
+    def _excess(self, sets: ActionSets, margin: float) -> float:
+        """How many times too wide the worst interval is for the margin."""
+        from_edge = np.abs(np.abs(sets.difference) - margin)
+        if sets.fragile is not None:
+            from_edge[sets.fragile] = 0
+        return float(np.nanmax((sets.half_width / np.maximum(from_edge, margin / 2))[:, self.state]))
 
     def _run(self) -> Run:
-        return sbpe(self.mdp, self.policy, self.batches, self.batch_size, self.seed, progress=self.progress)
+        size = self.batches, self.batch_size, self.seed
+        return sbpe(self.mdp, self.policy, *size, common_draws=self.common_draws, progress=self.progress)
 
     def _part(self, start: float, stop: float, **changes: Any) -> Self:
         """The study with `changes`, reporting its progress as the span from `start` to `stop`."""
@@ -178,21 +217,43 @@ class Study:
         return {
             "half_width": float(np.nanmax(widths)),
             "set_size": float(sets.members[:, self.state].sum(axis=-1).mean()),
+            "too_close": float((sets.members & ~sets.settled)[:, self.state].sum(axis=-1).mean()),
         }
 
-    def _measure(self) -> dict[str, float]:
-        return self._summary(sbmcc(self._run(), self.alpha))
+    def _sets(self) -> ActionSets:
+        return sbmcc(self._run(), self.alpha, margin=self.margin)
 
     def _sweep(self, setting: str, values: list[int], costs: Sequence[float]) -> pd.DataFrame:
-        if not values:
-            raise InputError(f"Give at least one value of {setting} to sweep.")
         done = np.cumsum([0, *costs]) / sum(costs)
         rows = [
-            self._part(done[index], done[index + 1], **{setting: value})._measure()
+            self._summary(self._part(done[index], done[index + 1], **{setting: value})._sets())
             for index, value in enumerate(values)
         ]
         table = pd.DataFrame([{setting: value, **row} for value, row in zip(values, rows, strict=True)])
         return table.assign(law=rows[-1]["half_width"] * np.sqrt(values[-1] / table[setting]))
+
+
+def _points(setting: str, values: list[Any]) -> list[Any]:
+    if not values:
+        raise InputError(f"Give at least one value of {setting} to sweep.")
+    return values
+
+
+def _checked_range(name: str, ends: tuple[int, int], check: Callable[[Any], int]) -> tuple[int, int]:
+    if np.shape(ends) != (2,) or check(ends[0]) > check(ends[1]):
+        raise InputError(f"{name} must be a range (lowest, highest), not {ends!r}.")
+    return int(ends[0]), int(ends[1])
+
+
+def _size_of(
+    draws: float, usual: int, batches: tuple[int, int], batch_sizes: tuple[int, int]
+) -> tuple[int, int]:
+    """B and K for so many draws, with the `usual` B if K can do it alone."""
+    draws = min(draws, batches[1] * batch_sizes[1])
+    batch_size = int(np.clip(_rounded_up(draws / usual), *batch_sizes))
+    if batch_sizes[0] < batch_size < batch_sizes[1]:
+        return usual, batch_size
+    return int(np.clip(_rounded_up(draws / batch_size), *batches)), batch_size
 
 
 def _rounded_up(count: float) -> int:
