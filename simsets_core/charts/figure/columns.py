@@ -9,7 +9,6 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from simsets_core.checks import Floats
 
@@ -20,6 +19,9 @@ _PANEL_GAP = 0.7
 _GROUP_ROW, _HEADING_ROW = -2, -1
 # Where in its column a text of each style is anchored, if not in the middle.
 _ANCHORS = {"name": 1.0, "tag": 0.0, "events": 0.0, "harms": 0.0}
+
+Table = dict[str, Any]
+"""Columns by name. A DataFrame would take longer to make and send than the simulation does."""
 
 
 class Caption(NamedTuple):
@@ -58,7 +60,7 @@ class Panel(NamedTuple):
 
 
 class Layout(NamedTuple):
-    labels: pd.DataFrame
+    labels: Table
     slots: Floats
     """Where each column of cells begins, in cells' widths."""
     shape: dict[str, float]
@@ -76,6 +78,10 @@ class _Label(NamedTuple):
     named: bool = False
     nth: int = 0
     bar: float = 0.0
+
+
+def table_of(rows: Sequence[NamedTuple]) -> Table:
+    return dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True))
 
 
 def text_width(texts: Sequence[str]) -> float:
@@ -125,7 +131,7 @@ def lay_out(
         "slantHeight": max(42, 30 + 0.8 * slanting),
         "headingWidth": 13 if named else text_width(headings) + 2,
     }
-    return Layout(pd.DataFrame(labels), slots, shape)
+    return Layout(table_of(labels), slots, shape)
 
 
 def _place(columns: Sequence[Column], start: Floats, share: float, labels: list[_Label]) -> Floats:

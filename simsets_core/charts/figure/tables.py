@@ -1,14 +1,13 @@
 """A figure, as the four tables that its chart reads."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from simsets_core.charts.figure import side
-from simsets_core.charts.figure.columns import Column, Panel, lay_out
+from simsets_core.charts.figure.columns import Column, Panel, Table, lay_out, table_of
 from simsets_core.charts.figure.frames import Frames
 from simsets_core.charts.figure.looks import MEANINGS, Words, as_letters, legend, looks, names
 from simsets_core.charts.numbers import signed_to
@@ -20,7 +19,7 @@ MOST_ROWS = 30
 
 
 class Figure(NamedTuple):
-    tables: dict[str, pd.DataFrame]
+    tables: dict[str, Table]
     """`shape`, `labels`, `cells` and `side`, for `figure_chart`."""
     key: list[tuple[Look, str]]
     playable: bool
@@ -56,7 +55,7 @@ def figure(frames: Frames, text: Text, shown: Ints | None = None, **extra: Array
     called = names(frames.kind, frames.margin, text.words)
 
     column, row = np.indices((n_columns, n_rows), np.int32)
-    cells: dict[str, Any] = {
+    cells: Table = {
         "cell": column * n_rows + row,
         "column": column,
         "row": row,
@@ -77,15 +76,13 @@ def figure(frames: Frames, text: Text, shown: Ints | None = None, **extra: Array
         "basis": f" at {frames.batches[frames.chosen]:,} batches" if curve else "",
     }
     tables = {
-        "shape": pd.DataFrame([shape]),
+        "shape": {name: [value] for name, value in shape.items()},
         "labels": layout.labels,
-        "cells": pd.DataFrame(
-            {name: np.ravel(values) for name, values in cells.items()}
-            | {"looks": as_letters(shown.reshape(n_frames, -1).T)}
-            | {"title": [f"{name}: {action}" for name in text.column_names for action in text.row_names]}
-            | _differences_in_words(frames, text.words.unit)
-        ),
-        "side": pd.DataFrame(curve + axis),
+        "cells": {name: np.ravel(values) for name, values in cells.items()}
+        | {"looks": as_letters(shown.reshape(n_frames, -1).T)}
+        | {"title": [f"{name}: {action}" for name in text.column_names for action in text.row_names]}
+        | _differences_in_words(frames, text.words.unit),
+        "side": table_of(curve + axis),
     }
     return Figure(tables, legend(shown, called), playable=bool(curve))
 

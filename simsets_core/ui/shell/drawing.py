@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import Any, Literal
 
 import pandas as pd
+import pyarrow as pa
 import streamlit as st
 
 from simsets_core.charts.figure.chart import figure_chart
@@ -43,7 +44,8 @@ def _spec(
 
 def show_figure(figure: Figure, alt: str) -> None:
     """A page has at most one. The browser redraws only what depends on a table that changed."""
-    spec = json.loads(_figure_spec(figure.playable)) | {"datasets": figure.tables}
+    tables = {name: pa.table(columns) for name, columns in figure.tables.items()}
+    spec = json.loads(_figure_spec(figure.playable)) | {"datasets": tables}
     st.vega_lite_chart(spec=spec, width="stretch", key="figure", alt=alt)
 
 
