@@ -5,21 +5,22 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from simsets_core.charts.theme import ACCENT, LOOKS, OUTLINE, REFERENCE, ROW_HEIGHT, SUBJECT, inline, tooltips
+from simsets_core.charts.theme import (
+    ACCENT,
+    INK,
+    LOOKS,
+    OUTLINE,
+    REFERENCE,
+    ROW_HEIGHT,
+    SHADES,
+    SUBJECT,
+    inline,
+    tooltips,
+)
 from simsets_core.sets.result import CONTROL, IN_SET, NOT_ALLOWED
 
 CLICKED = "clicked"
 YEAR_AND_AGE = "Year, and age"
-# Nearly transparent, so that a rare cell is faint on a dark page too.
-_FAINT = "rgba(21,101,192,0.12)"
-_ROWS = alt.Y(
-    "action:N",
-    sort=alt.EncodingSortField("rank", op="min"),
-    title=None,
-    axis=alt.Axis(
-        labelLimit=190, labelOverlap=False, labelFlush=False, ticks=False, domain=False, labelPadding=6
-    ),
-)
 
 
 def heatmap(
@@ -30,32 +31,48 @@ def heatmap(
     clickable: bool = False,
     row_labels: bool = True,
 ) -> alt.LayerChart:
-    """From `patient_cells` or `model_cells`; a column `planned` outlines cells. A click is selected as CLICKED."""
+    """The sets as a grid of any size, with a row for each action.
+
+    cells: from `patient_cells` or `model_cells`. A column `planned` outlines cells.
+    across: the title over the columns.
+    legend, row_labels: whether to draw them.
+    clickable: a click is selected as CLICKED.
+    """
     signs = ", ".join(f"'{status}': '{look.sign} {status}'" for status, look in LOOKS.items())
     fill = alt.Fill(
-        "status:N",
+        _looks(cells),
         scale=alt.Scale(domain=list(LOOKS), range=[look.fill for look in LOOKS.values()]),
-        legend=alt.Legend(title=None, orient="bottom", labelExpr=f"({{{signs}}})[datum.value]")
+        legend=alt.Legend(title=None, orient="bottom", columns=3, labelExpr=f"({{{signs}}})[datum.value]")
         if legend
         else None,
     )
-    ink = alt.Color("status:N", scale=_by_status(), legend=None)
+    ink = alt.Color(_looks(cells), scale=_by_status(), legend=None)
     return _grid(cells, fill, ink, across, clickable, row_labels)
 
 
 def share_heatmap(cells: pd.DataFrame, *, across: str = YEAR_AND_AGE) -> alt.LayerChart:
-    """Cells shaded by `share`, from 0 to 1, with `sign` written in each."""
-    shades = alt.Scale(domain=[0, 1], range=[_FAINT, LOOKS[CONTROL].fill], interpolate="rgb")
-    never, always = LOOKS[NOT_ALLOWED], LOOKS[CONTROL]
+    """As `heatmap`, with `cells` shaded by their `share`, from 0 to 1, and `sign` written in each."""
+    shades = alt.Scale(domain=[0, 1], range=list(SHADES), interpolate="rgb")
+    never = LOOKS[NOT_ALLOWED]
     fill = (
         alt.when(alt.datum.share > 0)
         .then(alt.Fill("share:Q", scale=shades, legend=None))
         .otherwise(alt.value(never.fill))
     )
-    ink = alt.value(
-        alt.expr(f"datum.share > 0.7 ? '{always.ink}' : datum.share > 0 ? 'currentColor' : '{never.ink}'")
-    )
+    ink = alt.when(alt.datum.share > 0).then(alt.value(INK)).otherwise(alt.value(never.ink))
     return _grid(cells, fill, ink, across, clickable=False, row_labels=True)
+
+
+def _looks(cells: pd.DataFrame) -> str:
+    return "look:N" if "look" in cells else "status:N"
+
+
+def _rows(cells: pd.DataFrame) -> alt.Y:
+    axis = alt.Axis(
+        labelLimit=0, labelOverlap=False, labelFlush=False, ticks=False, domain=False, labelPadding=6
+    )
+    order = alt.EncodingSortField("rank", op="min")
+    return alt.Y("label:N" if "label" in cells else "action:N", sort=order, title=None, axis=axis)
 
 
 def _by_status(**instead: str) -> alt.Scale:
@@ -83,7 +100,7 @@ def _grid(
         alt.X(
             "heading:N", sort=alt.EncodingSortField("epoch", op="min"), title=across, axis=axis, scale=bands
         ),
-        (_ROWS if row_labels else _ROWS.axis(None)).scale(**bands),
+        (_rows(cells) if row_labels else _rows(cells).axis(None)).scale(**bands),
         tooltip=tooltips(cells),
         # With a key, new data restyles the cells that are there, which is much quicker than making them anew.
         key="cell:N",
@@ -103,9 +120,17 @@ def _grid(
 
 
 def intervals(cells: pd.DataFrame, *, title: str = "Healthy days against the guideline") -> alt.LayerChart:
-    """One epoch's rows of the cells: each estimate with its simultaneous interval, and the exact value."""
-    ink = alt.Color("status:N", scale=_by_status(**{CONTROL: SUBJECT, IN_SET: SUBJECT}), legend=None)
-    base = alt.Chart().encode(_ROWS, tooltip=tooltips(cells))
+    """Each estimate with its simultaneous interval, and the exact difference as a bar.
+
+    cells: one epoch's rows of `patient_cells` or `model_cells`.
+    title: of the axis.
+    """
+    ink = alt.Color(
+        "status:N",
+        scale=_by_status(**dict.fromkeys(LOOKS, REFERENCE) | {CONTROL: SUBJECT, IN_SET: SUBJECT}),
+        legend=None,
+    )
+    base = alt.Chart().encode(_rows(cells), tooltip=tooltips(cells))
     return alt.LayerChart(
         data=inline(cells),
         layer=[

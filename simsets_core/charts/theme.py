@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import altair as alt
 import pandas as pd
 
-from simsets_core.sets.result import CONTROL, HIGHER, IN_SET, LOWER, NOT_ALLOWED, TOO_FEW_DATA
+from simsets_core.sets.result import CONTROL, HIGHER, IN_SET, LOWER, NOT_ALLOWED, TOO_CLOSE, TOO_FEW_DATA
 
 AnyChart = alt.Chart | alt.LayerChart
 
@@ -49,13 +49,12 @@ class Look(NamedTuple):
 LOOKS = {
     CONTROL: Look("#1c66c9", "#ffffff", "★"),
     IN_SET: Look(tint(SUBJECT, 0.58), INK, "●"),
+    TOO_CLOSE: Look(tint(SUBJECT, 0.24), INK, "○"),
     HIGHER: Look(tint(GOOD, 0.4), INK, "▲"),
     LOWER: Look(tint(ACCENT, 0.26), INK, "▼"),
     NOT_ALLOWED: Look(tint(REFERENCE, 0.08), REFERENCE, "×"),
     TOO_FEW_DATA: Look(tint(REFERENCE, 0.22), INK, "?"),
 }
-UNSETTLED = Look(tint(SUBJECT, 0.24), INK, "○")
-"""In the set, but not shown to be within the margin."""
 BEST_SIGN = "◆"
 CAUTION_SIGN = "!"
 

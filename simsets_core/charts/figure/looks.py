@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simsets_core.charts.theme import ACCENT, BEST_SIGN, GOOD, INK, LOOKS, SUBJECT, UNSETTLED, Look, tint
+from simsets_core.charts.theme import ACCENT, BEST_SIGN, GOOD, INK, LOOKS, SUBJECT, Look, tint
 from simsets_core.checks import Floats, Ints
 from simsets_core.sets.result import (
     AS_GOOD,
@@ -37,7 +37,7 @@ _ENTRIES = [
     (CONTROL, LOOKS[CONTROL]),
     (BEST, LOOKS[CONTROL]._replace(sign=BEST_SIGN)),
     (AS_GOOD, LOOKS[IN_SET]),
-    (TOO_CLOSE, UNSETTLED),
+    (TOO_CLOSE, LOOKS[TOO_CLOSE]),
     *_shades(HIGHER, GOOD, LOOKS[HIGHER].sign, 0.6),
     *_shades(LOWER, ACCENT, LOOKS[LOWER].sign, 0.55),
     (NOT_ALLOWED, LOOKS[NOT_ALLOWED]),

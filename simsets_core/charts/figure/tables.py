@@ -81,13 +81,14 @@ def figure(frames: Frames, text: Text, shown: Ints | None = None, **extra: Array
         "cells": {name: np.ravel(values) for name, values in cells.items()}
         | {"looks": as_letters(shown.reshape(n_frames, -1).T)}
         | {"title": [f"{name}: {action}" for name in text.column_names for action in text.row_names]}
-        | _differences_in_words(frames, text.words.unit),
+        | differences_in_words(frames, text.words.unit),
         "side": table_of(curve + axis),
     }
     return Figure(tables, legend(shown, called), playable=bool(curve))
 
 
-def _differences_in_words(frames: Frames, unit: str) -> dict[str, list[str]]:
+def differences_in_words(frames: Frames, unit: str) -> dict[str, list[str]]:
+    """Each cell's `estimate` with its interval, and its difference `exactly`; empty where there is none."""
     difference, half_width = frames.difference[frames.chosen], frames.half_width[frames.chosen]
     compared = ~np.isnan(difference) & ~frames.judged(CONTROL)
     signed = signed_to(half_width[compared], difference[compared])
