@@ -2,6 +2,8 @@
 
 import math
 import numbers
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,13 +11,17 @@ import numpy as np
 
 from simsets_core import checks
 from simsets_core.checks import InputError
-from simsets_core.hypertension.regimens import NO_DRUGS, checked_regimen
+from simsets_core.hypertension.drugs.counts import NO_DRUGS, checked_counts
+from simsets_core.hypertension.drugs.formulary import CLASSES, REASONS, UNSAFE_IN_PREGNANCY, Doses, name_of
+from simsets_core.hypertension.drugs.reading import read_drugs
+from simsets_core.text import listed, quoted
 
 SEXES = ("female", "male")
 UNITS = {"mg/dL": 1.0, "mmol/L": 38.67}
 """Cholesterol's units, in mg/dL."""
 CHOLESTEROLS = ("total_cholesterol", "hdl")
-FLAGS = ("black", "smoker", "diabetes", "statin", "lifestyle_tried")
+FLAGS = ("black", "smoker", "diabetes", "statin", "lifestyle_tried", "albuminuria", "frail")
+PREGNANCY_ASKED_UNDER = 50
 POSSIBLE = {
     "age": (1, 120),
     "sbp": (70, 270),
@@ -34,10 +40,15 @@ LABELS = {
     "black": "Black",
     "smoker": "Smokes",
     "diabetes": "Diabetes",
-    "statin": "Takes a statin",
+    "statin": "Already takes a statin",
     "lifestyle_tried": "Lifestyle change already tried",
     "egfr": "eGFR",
+    "albuminuria": "Albuminuria",
+    "frail": "Frail",
+    "may_become_pregnant": "May become pregnant",
+    "drugs": "The list of BP drugs",
     "regimen": "Current BP drugs",
+    "avoid": "The list of what to avoid",
 }
 
 
@@ -55,7 +66,19 @@ class PatientError(InputError):
 
 @dataclass(frozen=True, kw_only=True)
 class Patient:
-    """Pressures are as measured (on `regimen`, if any), in mmHg. Cholesterol is in mg/dL."""
+    """An adult without cardiovascular disease, who is not pregnant.
+
+    age: in whole years. sex: "female" or "male". sbp, dbp: in mmHg, as measured on the drugs taken now.
+    total_cholesterol, hdl: in mg/dL; `in_units` converts. egfr: in mL/min/1.73 m².
+    statin: takes one, and the cholesterol was measured on it. albuminuria: urine albumin of 30 mg/g or more.
+    frail: moderate or severe frailty, repeated falls, or dizziness on standing.
+    drugs: BP drugs taken now, as text ("lisinopril 20, amlodipine 5") or a mapping of name to mg a day.
+        It is kept as tidy text.
+    regimen: in place of `drugs`, the numbers of (standard, half) doses of unnamed drugs.
+    avoid: classes not to use ("ace", "arb", "ccb", "thiazide", "mra"), or reasons such as "gout".
+    may_become_pregnant: None if not asked. For a woman under 50, drugs that are unsafe in pregnancy are then
+        neither started nor raised.
+    """
 
     age: int
     sex: str
@@ -70,7 +93,11 @@ class Patient:
     lifestyle_tried: bool = False
     egfr: float = 90.0
     regimen: tuple[int, int] = NO_DRUGS
-    """(standard doses, half doses) taken now."""
+    drugs: str | Mapping[str, float] = ""
+    avoid: tuple[str, ...] = ()
+    may_become_pregnant: bool | None = None
+    albuminuria: bool = False
+    frail: bool = False
 
     def __post_init__(self) -> None:
         clean: dict[str, Any] = {field: _measurement(field, getattr(self, field)) for field in POSSIBLE}
@@ -86,22 +113,78 @@ class Patient:
             raise PatientError("dbp", f"({self.dbp:g}) must be below the systolic ({self.sbp:g}).")
         if self.hdl >= self.total_cholesterol:
             raise PatientError("hdl", "must be below the total cholesterol.")
-        for field in FLAGS:
-            flag = getattr(self, field)
-            if not isinstance(flag, numbers.Real | np.bool_) or flag not in (0, 1):
-                raise PatientError(field, f"must be True or False, not {flag!r}.")
-            clean[field] = bool(flag)
-        try:
-            clean["regimen"] = checked_regimen(self.regimen)
-        except ValueError as error:
-            raise PatientError("regimen", str(error)) from None
+        clean |= {field: _flag(field, getattr(self, field)) for field in FLAGS}
+        if self.may_become_pregnant is not None:
+            clean["may_become_pregnant"] = _flag("may_become_pregnant", self.may_become_pregnant)
+        readers: dict[str, Any] = {"regimen": checked_counts, "drugs": _drug_text, "avoid": read_avoid}
+        for field, read in readers.items():
+            try:
+                clean[field] = read(getattr(self, field))
+            except InputError as error:
+                raise PatientError(field, str(error)) from None
+        if clean["drugs"] and clean["regimen"].drugs:
+            raise PatientError(
+                "drugs", "cannot go with `regimen`, which counts unnamed ones. Give one of them."
+            )
         for field, value in clean.items():
             object.__setattr__(self, field, value)
+
+    @property
+    def doses(self) -> Doses:
+        """`drugs`, a drug at a time."""
+        return read_drugs(self.drugs)
+
+    @property
+    def treated(self) -> bool:
+        return bool(self.drugs) or any(self.regimen)
+
+    @property
+    def classes_to_avoid(self) -> set[str]:
+        given = {name for reason in self.avoid for name in REASONS[reason].classes}
+        return given | set(UNSAFE_IN_PREGNANCY) if self.may_become_pregnant else given
+
+    @property
+    def asked_about_pregnancy(self) -> bool:
+        """Whether the question is put to this patient."""
+        return self.sex == "female" and self.age < PREGNANCY_ASKED_UNDER
+
+    @property
+    def pregnancy_unanswered(self) -> bool:
+        return self.asked_about_pregnancy and self.may_become_pregnant is None
 
     @classmethod
     def in_units(cls, units: str, **fields: Any) -> Self:
         """A patient whose cholesterol is given in `units`: "mg/dL" or "mmol/L"."""
         return cls(**cholesterol_in_mg_dl(fields, units))
+
+
+def read_avoid(avoid: str | Iterable[str] | None) -> tuple[str, ...]:
+    """Keys of REASONS, from a list of them or from text such as "gout, ACE"."""
+    if not isinstance(avoid, Iterable | None):
+        raise InputError(f"must be a list of classes or reasons, not {avoid!r}.")
+    text = (avoid if isinstance(avoid, str) else " ".join(map(str, avoid or ()))).lower()
+    if not text:
+        return ()
+    spellings = {reason.label.lower(): key for key, reason in REASONS.items()}
+    spellings |= {label.lower(): key for key, label in CLASSES.items()} | {key: key for key in REASONS}
+    found = set()
+    for spelling in sorted(spellings, key=len, reverse=True):
+        text, count = re.subn(rf"\b{re.sub('[ -]', '[ _-]', spelling)}s?\b", " ", text)
+        if count:
+            found.add(spellings[spelling])
+    if unknown := [word for word in re.findall(r"\w+", text) if word not in ("and", "none")]:
+        raise InputError(f"has {quoted(unknown[0])}. Use {listed(list(REASONS), 'or')}.")
+    return tuple(key for key in REASONS if key in found)
+
+
+def _drug_text(drugs: str | Mapping[str, float] | None) -> str:
+    return "" if drugs is None else name_of(read_drugs(drugs))
+
+
+def _flag(field: str, value: Any) -> bool:
+    if not isinstance(value, numbers.Real | np.bool_) or value not in (0, 1):
+        raise PatientError(field, f"must be True or False, not {value!r}.")
+    return bool(value)
 
 
 def cholesterol_in_mg_dl(fields: dict[str, Any], units: str) -> dict[str, Any]:

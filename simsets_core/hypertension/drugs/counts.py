@@ -1,16 +1,16 @@
-"""The 21 regimens: up to five drugs, each at a standard or a half dose."""
+"""Unnamed drugs, as numbers of standard and of half doses."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from simsets_core.checks import InputError
+from simsets_core.hypertension.drugs.formulary import Doses
 
 MAX_DRUGS = 5
-FIRST_LINE_CLASSES = 3
 
 
-class Regimen(NamedTuple):
+class Counts(NamedTuple):
     standard: int
     half: int
 
@@ -34,35 +34,28 @@ class Regimen(NamedTuple):
             " ".join(f"{count}{letter}" for count, letter in zip(self, "SH", strict=True) if count) or "none"
         )
 
-    def stronger(self) -> "Regimen":
-        """Raise a half dose to standard or, if there is none, add a drug at half dose."""
-        return Regimen(self.standard + 1, self.half - 1) if self.half else Regimen(self.standard, 1)
-
-    def lighter(self) -> "Regimen":
-        """Drop a half dose or, if there is none, halve a standard dose."""
-        return Regimen(self.standard, self.half - 1) if self.half else Regimen(self.standard - 1, 1)
-
 
 REGIMENS = tuple(
     sorted(
         (
-            Regimen(standard, half)
+            Counts(standard, half)
             for standard in range(MAX_DRUGS + 1)
             for half in range(MAX_DRUGS + 1 - standard)
         ),
-        key=lambda regimen: (3 * regimen.standard + 2 * regimen.half, regimen.standard),
+        key=lambda counts: (3 * counts.standard + 2 * counts.half, counts.standard),
     )
 )
+"""All 21, in the order of the paper's actions."""
 NO_DRUGS = REGIMENS[0]
-ACTION_OF = {regimen: action for action, regimen in enumerate(REGIMENS)}
-NAMES = tuple(regimen.name for regimen in REGIMENS)
-CODES = tuple(regimen.code for regimen in REGIMENS)
-STANDARD, HALF = np.array(REGIMENS).T
-DRUGS = STANDARD + HALF
-DOSE = STANDARD + HALF / 2
 
 
-def checked_regimen(value: object) -> Regimen:
+def counts_of(doses: Doses) -> Counts:
+    """A drug under its standard dose counts as a half dose, and any other as a standard one."""
+    half = sum(dose.mg < dose.drug.standard_mg for dose in doses)
+    return Counts(len(doses) - half, half)
+
+
+def checked_counts(value: object) -> Counts:
     """From any pair (standard, half)."""
     pair = tuple(value) if isinstance(value, tuple | list | np.ndarray) else None
     if pair not in REGIMENS:
