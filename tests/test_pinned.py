@@ -36,7 +36,7 @@ OUTPUTS = {
     "paper_similar": lambda: paper("stage2-age60", "similar").to_frame()[["regimen", *NUMBERS, "sbp"]],
     "paper_budget": lambda: paper("kidney-treated", "budget").to_frame()[NUMBERS],
     "paper_near_optimal": lambda: paper("stage2", "near-optimal").to_frame()[["control", "value"]],
-    "paper_plan": lambda: review_plan(paper("smoker", "budget"), plan_of([(1, 1)])).comparison(),
+    "paper_plan": lambda: review_plan(paper("smoker", "budget"), plan_of([(1, 1)])).comparison().head(3),
     "paper_front": front,
     "model_similar": lambda: own_model(lambda mdp, policy: sbmcc(sbpe(mdp, policy, 40, 500, 7)))[NUMBERS],
     "model_budget": lambda: own_model(lambda mdp, policy: budget_sets(mdp, policy, 2))[NUMBERS],

@@ -1,18 +1,16 @@
 """Options that several commands share. One that is not given is None, so that a case file can fill it."""
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from simsets_core.checks import InputError
-from simsets_core.hypertension.assumptions import ASSUMPTIONS, DEFAULT_ASSUMPTIONS
-from simsets_core.hypertension.evidence import EVIDENCE
-from simsets_core.hypertension.settings import DEFAULTS, Settings
-from simsets_core.sets.kinds import KINDS
+from simsets_core.sets.comparisons import DEFAULT_ALPHA
 from simsets_core.sets.quantiles import QUANTILES
+from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, SIMILAR
+from simsets_core.sets.simulation import DEFAULT_BATCHES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -42,47 +40,19 @@ def given(options: dict[str, Any], of: Any) -> dict[str, Any]:
 
 def simulation_options(default_size: str) -> Callable[[Command], Command]:
     return together(
-        click.option("--kind", type=choice(*KINDS), help=f"The kind of set.  [default: {DEFAULTS.kind}]"),
-        click.option("--alpha", type=float, help=f"Significance level.  [default: {DEFAULTS.alpha}]"),
-        click.option("-B", "--batches", type=int, help=f"Number of batches.  [default: {DEFAULTS.batches}]"),
+        click.option(
+            "--kind",
+            type=choice(SIMILAR, NEAR_OPTIMAL, BUDGET, PLAUSIBLE),
+            help=f"The kind of set.  [default: {SIMILAR}]",
+        ),
+        click.option("--alpha", type=float, help=f"Significance level.  [default: {DEFAULT_ALPHA}]"),
+        click.option("-B", "--batches", type=int, help=f"Number of batches.  [default: {DEFAULT_BATCHES}]"),
         click.option("-K", "--batch-size", type=float, help=f"Draws in a batch.  [default: {default_size}]"),
-        click.option("--seed", type=int, help=f"[default: {DEFAULTS.seed}]"),
-        click.option("--quantile", type=choice(*QUANTILES), help=f"[default: {DEFAULTS.quantile}]"),
+        click.option("--seed", type=int, help="[default: 0]"),
+        click.option("--quantile", type=choice(*QUANTILES), help="[default: calibrated]"),
     )
 
 
 format_option = click.option(
     "--format", "output", type=choice("table", "csv", "json"), default="table", show_default=True
 )
-
-model_options = together(
-    click.option("--evidence", type=choice(*EVIDENCE), help=f"[default: {DEFAULTS.evidence}]"),
-    *(
-        click.option(
-            flag_of(name),
-            type=float,
-            help=assumption.help
-            + (f"  [default: {default:g}]" if (default := getattr(DEFAULT_ASSUMPTIONS, name)) else ""),
-        )
-        for name, assumption in ASSUMPTIONS.items()
-    ),
-)
-settings_options = together(
-    simulation_options("the paper's"),
-    click.option(
-        "--budget-days", type=float, help=f"For --kind budget.  [default: {DEFAULTS.budget_days:g}]"
-    ),
-    model_options,
-)
-
-
-def settings_from(options: dict[str, Any], base: Settings = DEFAULTS) -> Settings:
-    """`base`, changed by the `settings_options` that were given."""
-    settings = replace(
-        base,
-        **given(options, Settings),
-        assumptions=replace(base.assumptions, **given(options, DEFAULT_ASSUMPTIONS)),
-    )
-    if options.get("budget_days") is not None and settings.kind != "budget":
-        raise InputError("--budget-days needs --kind budget.")
-    return settings

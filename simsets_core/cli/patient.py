@@ -1,15 +1,20 @@
 """The options that describe one patient."""
 
+import re
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import click
 
 from simsets_core.checks import InputError
-from simsets_core.cli.options import FILE, choice, flag_of, given, settings_from, together
+from simsets_core.cli.options import FILE, choice, flag_of, given, together
+from simsets_core.cli.settings import settings_from
+from simsets_core.hypertension.drugs.formulary import REASONS
+from simsets_core.hypertension.models.model import Change
 from simsets_core.hypertension.patient import FLAGS, LABELS, SEXES, UNITS, Patient, cholesterol_in_mg_dl
-from simsets_core.hypertension.plans import Plan, plan_of
+from simsets_core.hypertension.plans.choosing import WrittenPlan, plan_of
 from simsets_core.hypertension.profiles import PROFILES
+from simsets_core.hypertension.report.patient import FIELD_HELP, MODEL_CHANGED
 from simsets_core.hypertension.settings import DEFAULTS, Settings
 
 _REQUIRED = ("age", "sex", "sbp", "dbp", "total_cholesterol", "hdl")
@@ -18,7 +23,9 @@ _REQUIRED = ("age", "sex", "sbp", "dbp", "total_cholesterol", "hdl")
 class Request(NamedTuple):
     patient: Patient
     settings: Settings
-    plan: Plan | None
+    plan: WrittenPlan | None = None
+    changes: tuple[Change, ...] = ()
+    notice: str = ""
 
 
 def doses(text: str) -> tuple[int, int]:
@@ -27,6 +34,19 @@ def doses(text: str) -> tuple[int, int]:
     except ValueError:
         raise InputError(f"{text!r} must be two counts, STANDARD,HALF, such as 1,0.") from None
     return standard, half
+
+
+def read_plan(text: str) -> WrittenPlan:
+    """Pairs of counts with spaces between, or regimens with semicolons between; "x3" after one repeats it."""
+    if re.fullmatch(r"[\d,\s]*", text):
+        return plan_of([doses(pair) for pair in text.split()])
+    regimens: list[str | tuple[int, int]] = []
+    for part in filter(str.strip, text.split(";")):
+        regimen, *times = re.split(r"\s[x×]\s?(\d{1,2})\s*$", part)
+        regimens += [doses(regimen) if re.fullmatch(r"[\d,\s]+", regimen) else regimen] * int(
+            times[0] if times else 1
+        )
+    return plan_of(regimens)
 
 
 patient_options = together(
@@ -46,17 +66,29 @@ patient_options = together(
         "--units", type=choice(*UNITS), default="mg/dL", show_default=True, help="Of the cholesterol options."
     ),
     *(
-        click.option(f"{flag_of(field)}/{flag_of(f'no_{field}')}", default=None, help=f"{LABELS[field]}.")
-        for field in FLAGS
+        click.option(
+            f"{flag_of(field)}/{flag_of(f'no_{field}')}",
+            default=None,
+            help=f"{LABELS[field]}. {FIELD_HELP.get(field, '')}",
+        )
+        for field in (*FLAGS, "may_become_pregnant")
     ),
+    click.option("--drugs", multiple=True, help=FIELD_HELP["drugs"]),
+    click.option("--avoid", multiple=True, help=f"Reasons or classes: {', '.join(REASONS)}."),
     click.option(
-        "--regimen", type=doses, metavar="STANDARD,HALF", help="Doses of BP drugs taken now.  [default: 0,0]"
+        "--regimen", type=doses, metavar="STANDARD,HALF", help="In place of --drugs: counts of unnamed ones."
     ),
 )
 
 
 def request_from(options: dict[str, Any]) -> Request:
+    options = options | {
+        name: ", ".join(options[name]) if options[name] else None for name in ("drugs", "avoid")
+    }
     fields = cholesterol_in_mg_dl(given(options, Patient), options["units"])
+    if "drugs" in fields or "regimen" in fields:
+        # Either replaces whichever a profile or a case has.
+        fields = {"drugs": "", "regimen": (0, 0)} | fields
     if options["case"] and options["profile"]:
         raise InputError("Give --case or --profile, not both.")
     if options["case"]:
@@ -65,11 +97,12 @@ def request_from(options: dict[str, Any]) -> Request:
         with options["case"].open("rb") as file:
             case = read_case(file.read(MAX_BYTES + 1))
         plan = plan_of(case.plan) if case.plan else None
-        return Request(replace(case.patient, **fields), settings_from(options, case.settings), plan)
+        settings, notice = settings_from(options, case.settings), MODEL_CHANGED if case.model_changed else ""
+        return Request(replace(case.patient, **fields), settings, plan, case.changes, notice)
     if options["profile"]:
         fields = vars(PROFILES[options["profile"]].patient) | fields
     if missing := [flag_of(field) for field in _REQUIRED if field not in fields]:
         raise InputError(
             f"The patient needs {', '.join(missing)}. Or start from an example: --profile {next(iter(PROFILES))}"
         )
-    return Request(Patient(**fields), settings_from(options, DEFAULTS), None)
+    return Request(Patient(**fields), settings_from(options, DEFAULTS))

@@ -5,21 +5,33 @@ from typing import Any
 import click
 import pandas as pd
 
-from simsets_core.cli.options import format_option, settings_options
+from simsets_core.cli.options import choice, format_option
 from simsets_core.cli.output import print_paragraphs, print_table
-from simsets_core.cli.patient import doses, patient_options, request_from
-from simsets_core.hypertension import wording
+from simsets_core.cli.patient import patient_options, read_plan, request_from
+from simsets_core.cli.settings import settings_options
 from simsets_core.hypertension.analysis import PatientSets, find_sets
-from simsets_core.hypertension.note import plan_cautions, plan_effect
-from simsets_core.hypertension.plans import Plan, describe, plan_of, review_plan
-from simsets_core.hypertension.robustness import SCENARIOS, robustness
+from simsets_core.hypertension.models.model import Change
+from simsets_core.hypertension.plans.review import PlanReview, review_plan
+from simsets_core.hypertension.report import advice, patient, plan, sets
+from simsets_core.hypertension.robustness import robustness, scenarios
 
 
 @click.command("sets")
 @patient_options
 @settings_options
 @click.option(
-    "--plan", metavar="'S,H ...'", help="Also price a plan: one STANDARD,HALF pair for all years, or ten."
+    "--plan",
+    "plan_text",
+    metavar="REGIMENS",
+    help="Also price a plan: one regimen for all years, or ten, as in 'losartan 50 x3; losartan 50 + amlodipine 5 x7'. "
+    "STANDARD,HALF pairs count unnamed drugs.",
+)
+@click.option(
+    "--with",
+    "changes",
+    multiple=True,
+    type=choice(*(change.value for change in Change)),
+    help="Add this to the plan, or to the guideline's.",
 )
 @click.option(
     "--robustness",
@@ -28,54 +40,72 @@ from simsets_core.hypertension.robustness import SCENARIOS, robustness
     help="Also count the scenarios in which each regimen is in the set.",
 )
 @format_option
-def command(plan: str | None, robust: bool, output: str, **options: Any) -> None:
-    """One patient's sets for the next ten years."""
+def command(
+    plan_text: str | None, changes: tuple[str, ...], robust: bool, output: str, **options: Any
+) -> None:
+    """One patient's next step, and sets for the next ten years."""
     request = request_from(options)
-    actions = plan_of([doses(pair) for pair in plan.split()]) if plan is not None else request.plan
+    written = request.plan if plan_text is None else read_plan(plan_text)
     result = find_sets(request.patient, request.settings)
+    model, review, notices = result.model, None, [request.notice, *patient.how_read(result.model)]
+    # A case's changes that a further option has made moot, such as --no-smoker, are dropped.
+    wanted = changes or [change for change in request.changes if change in model.changes_offered]
+    if written is not None or wanted:
+        review = review_plan(result, result.guideline if written is None else written, wanted)
+        if any(isinstance(regimen, tuple) for regimen in written or ()):
+            notices.append(plan.assumed_for_plan(review))
     table = result.to_frame(with_settings=output == "csv")
-    if actions is not None:
-        table["plan"] = table.index % (len(table) // len(actions)) == actions[table["year"] - 1]
+    if review:
+        table["plan"] = table.index % len(model.regimens) == review.plan[table["year"] - 1]
     if robust:
         table["scenarios"] = robustness(result)["scenarios"]
-    urgent = wording.urgent_care(request.patient.sbp, request.patient.dbp)
-    if output == "table":
-        print_paragraphs(urgent)
-        _print_answer(result, actions)
-        if robust:
-            counts = table.pivot(index="regimen", columns="year", values="scenarios")
-            order = table["regimen"].iloc[result.model.evidence.by_strength]
-            click.echo(
-                f"\nScenarios, of {len(SCENARIOS)}, in which each regimen is in the set:\n{counts.loc[order]}"
-            )
+    safety = [line.text for line in advice.safety_lines(model)]
+    if output != "table":
+        print_paragraphs(*safety, *notices, patient.scored_at_limits(model), err=True)
+        about: dict[str, Any] = {
+            "settings": result.provenance(),
+            "safety": safety,
+            "answer": sets.answer(result),
+        }
+        if review:
+            about["plan"] = {"regimens": plan.describe_review(review), "effect": plan.plan_effect(review)}
+        print_table(table, output, **about)
         return
-    print_paragraphs(urgent, wording.scored_at_limits(result.model), err=True)
-    print_table(table, output, settings=result.provenance(), answer=wording.answer(result))
+    print_paragraphs(*safety, f"{patient.headline(model)}.", patient.risk(model), *notices)
+    _print_sets(result)
+    if review:
+        _print_plan(review)
+    if robust:
+        counts = table.pivot(index="regimen", columns="year", values="scenarios")
+        order = [model.names[action] for action in model.by_strength]
+        click.echo(
+            f"Scenarios, of {len(scenarios(model))}, in which each regimen is in the set:\n{counts.loc[order]}\n"
+        )
+    print_paragraphs(patient.model_limits(model), sets.how_to_repeat(result), patient.DISCLAIMER)
 
 
-def _print_answer(result: PatientSets, plan: Plan | None) -> None:
-    model = result.model
+def _print_sets(result: PatientSets) -> None:
     print_paragraphs(
-        f"{wording.headline(model)}.",
-        wording.risk(model),
-        wording.changed_assumptions(model),
-        *(f"{heading}: {words}" for heading, words in wording.answer(result).items()),
+        patient.changed_assumptions(result.model),
+        *(f"{heading}: {words}" for heading, words in sets.answer(result).items()),
+        *(f"{tile.label}: {tile.value} ({tile.detail})." for tile in advice.tiles(result)[1:-1]),
     )
     click.echo(f"\n{result!r}\n")
     print_paragraphs(
-        wording.kind_explained(result.settings),
-        wording.years_without_choice(model),
+        sets.kind_explained(result.settings),
+        sets.resolution(result),
+        sets.years_without_choice(result.model),
+        sets.how_to_read(result.settings),
+        sets.range_of_plans(result),
     )
-    head, *rows = wording.range_of_plans(result)
-    click.echo(f"\n{head[0]}:\n{pd.DataFrame(rows, columns=['', *head[1:]]).to_string(index=False)}\n")
-    if plan is not None:
-        review = review_plan(result, plan)
-        print_paragraphs(f"Your plan: {describe(plan)}.", plan_effect(review), *plan_cautions(review))
-        click.echo()
+    click.echo()
+
+
+def _print_plan(review: PlanReview) -> None:
     print_paragraphs(
-        wording.scored_at_limits(model),
-        wording.how_to_read(result.settings),
-        wording.MODEL_BIAS,
-        wording.how_to_repeat(result),
-        wording.DISCLAIMER,
+        f"Your plan: {plan.describe_review(review)}.", plan.plan_effect(review), *plan.plan_cautions(review)
     )
+    for rows in filter(None, (plan.comparison_rows(review), plan.option_rows(review))):
+        table = pd.DataFrame(rows[1:], columns=rows[0]).set_index(rows[0][0])
+        click.echo(f"\n{table.rename_axis(index=None, columns=rows[0][0]).to_string()}")
+    click.echo()

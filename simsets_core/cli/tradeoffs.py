@@ -4,19 +4,16 @@ from typing import Any
 
 import click
 
-from simsets_core.cli.options import choice, format_option, model_options
+from simsets_core.cli.options import choice, format_option
 from simsets_core.cli.output import print_paragraphs, print_table
 from simsets_core.cli.patient import patient_options, request_from
-from simsets_core.hypertension import wording
-from simsets_core.hypertension.model import build_model
-from simsets_core.hypertension.plans import describe
-from simsets_core.hypertension.tradeoffs import (
-    BURDENS,
-    DAILY_UNITS,
-    DEFAULT_MEASURE,
-    guideline_verdict,
-    plan_front,
-)
+from simsets_core.cli.settings import model_options
+from simsets_core.hypertension.models import build_model
+from simsets_core.hypertension.plans.fronts import DEFAULT_MEASURE, MEASURES, harm_front, plan_front
+from simsets_core.hypertension.report import patient
+from simsets_core.hypertension.report.advice import safety_lines
+from simsets_core.hypertension.report.fronts import DAILY_UNITS, guideline_verdict, point_effect
+from simsets_core.hypertension.report.plan import describe
 
 
 @click.command("tradeoffs")
@@ -24,14 +21,18 @@ from simsets_core.hypertension.tradeoffs import (
 @model_options
 @click.option(
     "--measure",
-    type=choice(*BURDENS),
+    type=choice(*MEASURES),
     default=DEFAULT_MEASURE,
     show_default=True,
     help="What counts as medication.",
 )
 @click.option("--all-regimens", is_flag=True, help="Include regimens that are not allowed.")
 @click.option(
-    "--show", type=choice("front", "preferences", "undominated"), default="front", show_default=True
+    "--show",
+    type=choice("front", "harms", "preferences", "undominated"),
+    default="front",
+    show_default=True,
+    help="`harms` is the front of events against serious harms.",
 )
 @click.option(
     "--matters-days", type=float, default=0, help="The smallest difference in healthy days that matters."
@@ -47,27 +48,31 @@ def command(
     output: str,
     **options: Any,
 ) -> None:
-    """One patient's exact trade-off between healthy life and medication."""
-    patient, settings, _ = request_from(options)
-    model = build_model(patient, settings.evidence, settings.assumptions)
+    """One patient's exact trade-offs: healthy life against medication, and events against harms."""
+    request = request_from(options)
+    model = build_model(request.patient, request.settings.evidence, request.settings.assumptions)
     front = plan_front(model, measure, allowed_only=not all_regimens)
     tables = {
         "front": front.to_frame,
+        "harms": lambda: harm_front(model, allowed_only=not all_regimens).to_frame(),
         "preferences": front.preferences,
         "undominated": lambda: front.undominated(days=matters_days, burden=matters_burden),
     }
-    table, dislike_days = tables[show](), settings.assumptions.dislike_days
-    print_paragraphs(
-        wording.urgent_care(patient.sbp, patient.dbp), wording.scored_at_limits(model), err=output != "table"
-    )
+    table, dislike_days = tables[show](), model.assumptions.dislike_days
+    notices = [request.notice, *patient.how_read(model), patient.scored_at_limits(model)]
+    print_paragraphs(*(line.text for line in safety_lines(model)), *notices, err=output != "table")
     if output == "table":
-        best = describe(front.plans[front.preferred(dislike_days)])
+        best = front.plans[front.preferred(dislike_days)]
         print_paragraphs(
-            f"{wording.headline(model)}.",
+            f"{patient.headline(model)}.",
             guideline_verdict(front),
             f"Highest in this model for someone who would give up {dislike_days:.3g} healthy days to avoid "
-            f"{DAILY_UNITS[measure]} a day for ten years: {best}.",
-            wording.MODEL_BIAS,
-            wording.DISCLAIMER,
+            f"{DAILY_UNITS[measure]} a day for ten years: {describe(model, best)}.",
+            point_effect(model, best),
+            patient.model_limits(model),
+            patient.DISCLAIMER,
         )
-    print_table(table, output, most_rows=20 if show == "front" else None)
+        if show in ("front", "harms"):
+            # Ten columns of names would not fit a terminal.
+            table = table.iloc[:, :2].join(table[["year_1", table.columns[-1]]])
+    print_table(table, output, most_rows=20 if show in ("front", "harms") else None)

@@ -3,17 +3,17 @@
 import json
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, field_validator
 
 from simsets_core import checks
 from simsets_core.checks import InputError
-from simsets_core.hypertension.assumptions import YEARS
-from simsets_core.hypertension.model import build_model
+from simsets_core.hypertension.models import build_model
+from simsets_core.hypertension.models.model import Change
 from simsets_core.hypertension.patient import UNITS, Patient
-from simsets_core.hypertension.plans import plan_of
+from simsets_core.hypertension.plans.choosing import with_plan
 from simsets_core.hypertension.settings import DEFAULTS, Settings
 
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 100_000
 
 
@@ -32,7 +32,16 @@ class Case(BaseModel):
     settings: Settings = DEFAULTS
     units: str = "mg/dL"
     """How cholesterol is shown. It is always stored in mg/dL."""
-    plan: Annotated[list[tuple[int, int]], Field(min_length=YEARS, max_length=YEARS)] | None = None
+    plan: list[str | tuple[int, int]] | None = None
+    """A regimen for each year, as `plan_of` takes them."""
+    changes: tuple[Change, ...] = ()
+    """Made with the plan."""
+    _saved_as: int = PrivateAttr(VERSION)
+
+    @property
+    def model_changed(self) -> bool:
+        """Whether the file was saved under an earlier model of the same name, and so gave other numbers."""
+        return self._saved_as == 1 and self.settings.evidence == "2025"
 
     @field_validator("units")
     @classmethod
@@ -44,7 +53,7 @@ class Case(BaseModel):
 
 
 def read_case(content: bytes | str) -> Case:
-    """A case that is sure to run, or a ValueError that says what is wrong with the file."""
+    """A case that is sure to run, from a file of any version; or an InputError that says what is wrong with it."""
     if len(content) > MAX_BYTES:
         raise InputError(f"This is not a SimSets case file: it is over {MAX_BYTES // 1000} kB.")
     text = content.decode("utf-8-sig", "replace") if isinstance(content, bytes) else content
@@ -58,17 +67,45 @@ def read_case(content: bytes | str) -> Case:
         raise InputError(
             f"This case file is version {version}, and this SimSets reads up to {VERSION}. Upgrade SimSets."
         )
+    record = _from_version_1(json.loads(text)) if version == 1 else json.loads(text)
     try:
-        case = Case.model_validate_json(text)
+        case = Case.model_validate_json(json.dumps(record))
     except ValidationError as error:
         raise InputError(f"The case file is damaged ({_first_fault(error)}).") from None
     # A lost line must not pass for a default either: it could be "diabetes".
-    if missing := _field_names(case.model_dump(mode="json")) - _field_names(json.loads(text)):
+    if missing := _field_names(case.model_dump(mode="json")) - _field_names(record):
         raise InputError(f"The case file is damaged ({min(missing)} is missing).")
-    build_model(case.patient, case.settings.evidence, case.settings.assumptions)
-    if case.plan:
-        plan_of(case.plan)
+    model = build_model(case.patient, case.settings.evidence, case.settings.assumptions)
+    if case.plan is not None:
+        with_plan(model, case.plan)
+    case._saved_as = version
     return case
+
+
+def _from_version_1(record: dict[str, Any]) -> dict[str, Any]:
+    """Add the later fields at their defaults. A damaged part is left for the checks to name."""
+    later: dict[tuple[str, ...], dict[str, Any]] = {
+        (): {"changes": []},
+        ("patient",): {
+            "drugs": "",
+            "avoid": [],
+            "may_become_pregnant": None,
+            "albuminuria": False,
+            "frail": False,
+        },
+        ("settings",): {"margin_days": None},
+        ("settings", "assumptions"): {"harms": 1, "goal_sbp": None, "goal_dbp": None, "prefer": []},
+    }
+    for path, defaults in later.items():
+        part: Any = record
+        for name in path:
+            part = part.get(name) if isinstance(part, dict) else None
+        if isinstance(part, dict):
+            part |= defaults | part
+            # It was the one default. Each model now has its own, and the paper's is still 150.
+            if part.get("highest_sbp") == 150:
+                part["highest_sbp"] = None
+    return record | {"version": VERSION}
 
 
 def _field_names(record: Any) -> set[str]:

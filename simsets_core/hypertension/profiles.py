@@ -20,6 +20,46 @@ PAPER_PROFILES = {
     "stage2-age60": Profile("Woman, 60, stage 2", replace(_PAPER, age=60, sbp=145, dbp=85)),
 }
 PROFILES = {
+    "one-drug": Profile(
+        "Man, 58, on one drug",
+        Patient(age=58, sex="male", sbp=143, dbp=86, total_cholesterol=200, hdl=45, drugs="lisinopril 20"),
+    ),
+    "frail": Profile(
+        "Woman, 79, frail, on three drugs",
+        Patient(
+            age=79,
+            sex="female",
+            sbp=118,
+            dbp=62,
+            total_cholesterol=190,
+            hdl=60,
+            egfr=62,
+            frail=True,
+            drugs="losartan 100, amlodipine 10, hydrochlorothiazide 25",
+        ),
+    ),
+    "young-woman": Profile(
+        "Woman, 34, may become pregnant",
+        Patient(
+            age=34, sex="female", sbp=144, dbp=88, total_cholesterol=185, hdl=55, may_become_pregnant=True
+        ),
+    ),
+    "resistant": Profile(
+        "Man, 66, resistant hypertension",
+        Patient(
+            age=66,
+            sex="male",
+            sbp=144,
+            dbp=82,
+            total_cholesterol=170,
+            hdl=40,
+            egfr=68,
+            diabetes=True,
+            statin=True,
+            albuminuria=True,
+            drugs="losartan 100, amlodipine 10, chlorthalidone 25",
+        ),
+    ),
     "smoker": Profile(
         "Man, 55, smokes, stage 2",
         Patient(age=55, sex="male", sbp=152, dbp=92, total_cholesterol=215, hdl=42, smoker=True),
@@ -39,8 +79,9 @@ PROFILES = {
             hdl=45,
             statin=True,
             egfr=48,
-            regimen=(1, 0),
+            drugs="losartan 50",
         ),
     ),
     **PAPER_PROFILES,
 }
+DEFAULT_PROFILE = "one-drug"

@@ -1,13 +1,14 @@
 """Ten-year risk equations. Both are logistic in a sum of coefficient × product of terms."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simsets_core.checks import Floats
-from simsets_core.hypertension.figures import published_table
+from simsets_core.hypertension.models.published import published_table
+from simsets_core.hypertension.patient import Patient
 
 # Beyond these the equations were not fitted, so a value is scored at the nearest limit.
 SCORED_RANGE = {
@@ -18,6 +19,34 @@ SCORED_RANGE = {
     "egfr": (15, 140),
 }
 _MMOL_PER_MG = 0.02586
+
+
+class Risk(NamedTuple):
+    """Ten-year risks [T] as scored in each year: `total`, by which the guideline goes, and each outcome's."""
+
+    total: Floats
+    outcomes: dict[str, Floats]
+    beyond_equations: dict[str, int]
+    """Values scored at the equations' nearest limit, each with the first such year, counted from 1."""
+
+
+def score(
+    equation: Callable[[str, Mapping[str, Any]], dict[str, Floats]],
+    patient: Patient,
+    yearly: Mapping[str, Any],
+    *,
+    treated: bool,
+) -> Risk:
+    """`yearly` holds the inputs that SCORED_RANGE limits, each [T]."""
+    values: dict[str, Any] = vars(patient) | {"treated": treated}
+    beyond = {}
+    for name, value in yearly.items():
+        low, high = SCORED_RANGE[name]
+        values[name] = np.minimum(np.maximum(value, low), high)
+        if (moved := values[name] != value).any():
+            beyond[name] = int(moved.argmax()) + 1
+    outcomes = equation(patient.sex, values)
+    return Risk(np.maximum(outcomes["ascvd"], outcomes.get("cvd", 0)), outcomes, beyond)
 
 
 def pooled_cohort(sex: str, values: Mapping[str, Any]) -> dict[str, Floats]:

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from simsets_core.hypertension.analysis import PatientSets
-from simsets_core.hypertension.model import HEALTHY
-from simsets_core.hypertension.plans import years_in_words
+from simsets_core.hypertension.models.model import HEALTHY, Indication
+from simsets_core.hypertension.report.advice import INDICATIONS
 from simsets_core.sets.comparisons import REFERENCE_BATCHES, half_width_curve
 
 
@@ -24,9 +24,10 @@ def claims(results: dict[str, PatientSets], curve: pd.DataFrame) -> list[tuple[s
     size = {name: result.members.sum(axis=1) for name, result in results.items()}
     mean = {name: sizes.mean() for name, sizes in size.items()}
     stage1 = results["stage1"].model
-    start = next(t for t, year in enumerate(stage1.guideline_years) if year.started_for)
+    assert stage1.course.start
+    start, indication = stage1.course.start[0] - 1, stage1.course.start[1]
     before, after = size["stage1"][:start].mean(), size["stage1"][start:].mean()
-    risk = stage1.course.risks["ascvd"][start]
+    risk = stage1.risk.total[start]
     width = curve["half_width"][curve["batches"] == REFERENCE_BATCHES].item()
     found = [
         (
@@ -43,9 +44,8 @@ def claims(results: dict[str, PatientSets], curve: pd.DataFrame) -> list[tuple[s
         ),
         (
             "Stage 1 is treated from year 8, as the risk passes 10%.",
-            f"From {years_in_words([start + 1])}, "
-            f"but for {stage1.guideline_years[start].started_for} BP: the risk is {risk:.1%}.",
-            risk >= stage1.evidence.threshold,
+            f"From year {start + 1}, but for {INDICATIONS[indication]} BP: the risk is {risk:.1%}.",
+            indication is Indication.RISK,
         ),
         (
             "Stage 1's sets then shrink sharply.",

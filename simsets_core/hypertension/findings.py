@@ -1,0 +1,155 @@
+"""What a doctor should know about a patient, as facts. report/ words them."""
+
+from enum import Enum, IntEnum, auto
+from typing import NamedTuple
+
+from simsets_core.hypertension.drugs.formulary import (
+    BETA_BLOCKER,
+    FIRST_LINE,
+    FORMULARY,
+    KIDNEY_SLOT,
+    RATE_LIMITING,
+    THIAZIDE,
+    UNSAFE_IN_PREGNANCY,
+    Dose,
+    Doses,
+    classes_of,
+)
+from simsets_core.hypertension.models.model import (
+    DANGEROUSLY_LOW_SBP,
+    SEVERE_KIDNEY_DISEASE_EGFR,
+    STAGE_1,
+    STAGE_2,
+    Hold,
+    Model,
+    Regimen,
+)
+
+URGENT_ABOVE = (180, 120)
+# A reading under 40 is a slip, or in cmHg.
+URGENTLY_LOW = (40, 90)
+YOUNG_ONSET_AGE = 40
+_ELEVATED_SBP = 120
+
+
+class Stage(Enum):
+    NORMAL = "normal"
+    ELEVATED = "elevated"
+    STAGE_1 = "stage 1"
+    STAGE_2 = "stage 2"
+    AT_GOAL = "at goal"
+    NOT_AT_GOAL = "not at goal"
+
+
+class Severity(IntEnum):
+    ROUTINE = auto()
+    CAUTION = auto()
+    URGENT = auto()
+
+
+class Alert(Enum):
+    """In the order in which they are told."""
+
+    VERY_HIGH = auto()
+    VERY_LOW = auto()
+    LOW_ON_DRUGS = auto()
+    SLOW_HEART = auto()
+    TAKES_AVOIDED = auto()
+    UNSAFE_IN_PREGNANCY = auto()
+    PREGNANCY_UNANSWERED = auto()
+    KIDNEY_SPECIALIST = auto()
+    RESISTANT = auto()
+    NO_DRUG_LEFT = auto()
+    KIDNEYS_UNPROTECTED = auto()
+    YOUNG_ONSET = auto()
+    CONFIRM_DIAGNOSIS = auto()
+    BLOOD_TEST = auto()
+
+
+class Finding(NamedTuple):
+    alert: Alert
+    severity: Severity
+    drugs: tuple[str, ...] = ()
+    """Those that it is about."""
+
+
+class DoseChange(NamedTuple):
+    """A dose of 0 is none."""
+
+    name: str
+    before: float
+    after: float
+
+
+def urgency(sbp: float | None, dbp: float | None) -> Alert | None:
+    """For pressures that are not yet checked. A blank one, or a reversed pair, raises no alarm."""
+    if sbp and dbp and dbp >= sbp:
+        return None
+    if (sbp or 0) > URGENT_ABOVE[0] or (dbp or 0) > URGENT_ABOVE[1]:
+        return Alert.VERY_HIGH
+    return Alert.VERY_LOW if sbp and URGENTLY_LOW[0] <= sbp < URGENTLY_LOW[1] else None
+
+
+def stage_of(model: Model) -> Stage:
+    """The stages of the untreated are the AHA/ACC's, whatever the goal."""
+    patient = model.patient
+    if patient.treated:
+        return Stage.NOT_AT_GOAL if model.over_goal[0, model.now] else Stage.AT_GOAL
+    if patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1]:
+        return Stage.STAGE_2
+    if patient.sbp >= STAGE_1[0] or patient.dbp >= STAGE_1[1]:
+        return Stage.STAGE_1
+    return Stage.ELEVATED if patient.sbp >= _ELEVATED_SBP else Stage.NORMAL
+
+
+def dose_changes(before: Regimen, after: Regimen) -> list[DoseChange]:
+    """Between two regimens of named drugs."""
+    old, new = dict(before.amounts), dict(after.amounts)
+    changes = (DoseChange(name, old.get(name, 0), new.get(name, 0)) for name in old | new)
+    return [change for change in changes if change.before != change.after]
+
+
+def findings(model: Model, planned: Regimen | None = None) -> list[Finding]:
+    """All that apply, the most pressing first. `planned` is year 1's regimen, by default the guideline's."""
+    patient, taken = model.patient, model.taken or model.patient.doses
+    planned = planned or model.regimens[model.guideline_plan[0]]
+    named, over_goal = model.evidence.names_drugs, bool(model.over_goal[0, model.now])
+    to_take = tuple(Dose(*amount) for amount in planned.amounts) if named else ()
+    rising = tuple(dose for dose in to_take if dose.mg > dict(taken).get(dose.name, 0))
+    slots, urgent = {dose.drug.slot for dose in taken}, urgency(patient.sbp, patient.dbp)
+    of_childbearing_age = patient.asked_about_pregnancy and not patient.may_become_pregnant
+    # Each holds if it is true, or if it names some drugs.
+    tests: dict[Alert, tuple[Severity, bool | tuple[str, ...]]] = {
+        Alert.VERY_HIGH: (Severity.URGENT, urgent is Alert.VERY_HIGH),
+        Alert.VERY_LOW: (Severity.URGENT, urgent is Alert.VERY_LOW),
+        Alert.LOW_ON_DRUGS: (Severity.URGENT, patient.treated and patient.sbp < DANGEROUSLY_LOW_SBP),
+        Alert.SLOW_HEART: (
+            Severity.CAUTION,
+            {RATE_LIMITING, BETA_BLOCKER} <= classes_of(taken) and _of(taken, RATE_LIMITING, BETA_BLOCKER),
+        ),
+        Alert.TAKES_AVOIDED: (Severity.CAUTION, _of(taken, *patient.classes_to_avoid, *model.avoided)),
+        Alert.UNSAFE_IN_PREGNANCY: (
+            Severity.CAUTION if patient.pregnancy_unanswered else Severity.ROUTINE,
+            of_childbearing_age and _of(taken + to_take, *UNSAFE_IN_PREGNANCY),
+        ),
+        Alert.PREGNANCY_UNANSWERED: (Severity.CAUTION, named and patient.pregnancy_unanswered),
+        Alert.KIDNEY_SPECIALIST: (Severity.CAUTION, patient.egfr < SEVERE_KIDNEY_DISEASE_EGFR),
+        Alert.RESISTANT: (Severity.CAUTION, over_goal and slots >= set(FIRST_LINE)),
+        Alert.NO_DRUG_LEFT: (Severity.CAUTION, model.course.hold is Hold.NO_DRUG_LEFT),
+        Alert.KIDNEYS_UNPROTECTED: (Severity.CAUTION, patient.albuminuria and KIDNEY_SLOT not in slots),
+        Alert.YOUNG_ONSET: (
+            Severity.CAUTION,
+            patient.age < YOUNG_ONSET_AGE and (patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1]),
+        ),
+        Alert.CONFIRM_DIAGNOSIS: (Severity.ROUTINE, over_goal and not patient.treated and not urgent),
+        Alert.BLOOD_TEST: (Severity.ROUTINE, _of(rising, *UNSAFE_IN_PREGNANCY, THIAZIDE)),
+    }
+    return [
+        Finding(alert, severity, holds if isinstance(holds, tuple) else ())
+        for alert, (severity, holds) in tests.items()
+        if holds
+    ]
+
+
+def _of(doses: Doses, *classes: str) -> tuple[str, ...]:
+    return tuple(name for name in dict(doses) if FORMULARY[name].drug_class in classes)

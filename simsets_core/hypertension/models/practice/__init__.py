@@ -1,0 +1,1 @@
+"""Today's practice: named drugs, their harms, and life after an event."""
