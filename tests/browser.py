@@ -21,9 +21,9 @@ def free_port():
 
 
 @contextmanager
-def serving(command=(*SIMSETS, "app", "--port"), cwd=None, log=subprocess.DEVNULL):
+def serving(command=(*SIMSETS, "app", "--port"), cwd=None, log=subprocess.DEVNULL, port=None):
     """Runs `command` with a port appended, and yields its address and process."""
-    port = free_port()
+    port = port or free_port()
     environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
     process = subprocess.Popen([*command, str(port)], cwd=cwd, env=environment, stdout=log, stderr=log)
     address = f"http://127.0.0.1:{port}"

@@ -26,7 +26,7 @@ class User:
 
     async def change_seed(self):
         """Seconds until the page's last element has arrived."""
-        request, charts = BackMsg(rerun_script={}), 0
+        request, charts = BackMsg(rerun_script={"query_string": "seed=1"}), 0
         if self.seed_widget:
             request.rerun_script.widget_states.widgets.add(id=self.seed_widget, string_value=str(next(SEEDS)))
         start = time.perf_counter()

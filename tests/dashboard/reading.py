@@ -58,4 +58,4 @@ def own_patient(**fields):
         "total_cholesterol": 200.0,
         "hdl": 50.0,
     } | fields
-    return Visit(example=OWN, form=values)
+    return Visit(example=OWN, form=values, editing=True)

@@ -38,20 +38,21 @@ def lines(page):
 
 
 def own_woman(page):
-    choose(page, "Patient", "My own patient")
+    click(page, "New patient")
     choose(page, "Sex", "female")
     choose(page, "Current BP drugs", "1 drug at standard dose")
-    click(page, "mmol/L")
+    choose(page, "Cholesterol units", "mmol/L")
     for label, value in {
         "Age": 72,
         "Systolic": 138,
         "Diastolic": 68,
-        "Total": 5.2,
+        "Total cholesterol": 5.2,
         "HDL": 1.4,
         "eGFR": 52,
     }.items():
         enter(page, label, value)
     click(page, "Diabetes")
+    click(page, "Done")
     assert "Woman, 72, BP 138/68 on 1 drug at standard dose: not at goal" in main_text(page)
 
 
@@ -90,10 +91,10 @@ def test_choices_survive_every_page_a_reload_back_and_a_link(chromium, server, t
     choose(tab, "Patient", "Woman, 64, diabetes, stage 2")
     tab.get_by_role("slider", name="Batches (B)").press("End")
     tab.get_by_role("slider", name="Draws in a batch").press("Home")
+    click(tab, "Model and assumptions")
     enter(tab, "Seed", 7)
     click(tab, "2017")
     click(tab, "Near-optimal")
-    click(tab, "Assumptions")
     enter(tab, "Baseline risk", 2)
     before = lines(tab)
     for title in ("Trade-offs", "Cohort", "Paper", "Sets"):
@@ -158,6 +159,7 @@ def test_an_own_patient_stays_in_one_browser_and_round_trips_through_a_case(
         assert len(re.findall(rb"/Type\s*/Page\b", other.pdf(format=paper))) == 1
     other.context.close()
 
+    click(tab, "Edit")
     enter(tab, "Systolic", "")
     assert "Still to fill in" in main_text(tab)
     assert tab.locator(CHARTS).count() == 0

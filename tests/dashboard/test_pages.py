@@ -36,9 +36,8 @@ def test_the_main_page_opens_on_an_example_with_the_librarys_numbers(open_page):
 
 
 def test_controls_change_the_result(open_page):
-    page = open_page("sets")
+    page = open_page("sets", evidence="2017", seed=1)
     control(page, "Patient").select("Woman, 40, stage 2")
-    control(page, "Evidence").set_value("2017")
     control(page, "Batches (B)").set_value("50")
     control(page, "Draws in a batch").set_value("1,000")
     control(page, "Seed").set_value("5").run()
@@ -78,9 +77,9 @@ def test_a_patient_with_no_alternative_gets_the_reason_and_no_chart(open_page, n
 @pytest.mark.parametrize(
     ("field", "value", "message"),
     [
-        ("Systolic", "", "Still to fill in, in the sidebar: Systolic BP"),
+        ("Systolic", "", "Still to fill in: Systolic BP"),
         ("Systolic", "1480", "Systolic BP must be from 70 to 270"),
-        ("Total", "5,2", "Total cholesterol of 5.2 looks like mmol/L"),
+        ("Total cholesterol", "5,2", "Total cholesterol of 5.2 looks like mmol/L"),
         ("Age", "85", "Age must be from 30 to 79"),
     ],
 )

@@ -7,10 +7,10 @@ import streamlit as st
 
 from simsets_core.hypertension.assumptions import ASSUMPTIONS, DEFAULT_ASSUMPTIONS, Assumptions
 from simsets_core.hypertension.evidence import EVIDENCE
-from simsets_core.hypertension.settings import Settings
+from simsets_core.hypertension.settings import DEFAULTS, Settings
 from simsets_core.ui.patient.state import visit
 from simsets_core.ui.shell import link, widgets
-from simsets_core.ui.shell.controls import evidence_control, simulation_controls
+from simsets_core.ui.shell.controls import Controls, evidence_control, seed_control, simulation_controls
 from simsets_core.ui.shell.errors import whole_form
 from simsets_core.ui.shell.link import linked
 from simsets_core.ui.shell.state import part, replace_part
@@ -42,39 +42,45 @@ def sidebar_settings(simulated: bool = True, cohort: bool = False) -> Settings:
 
 def setting_controls(simulated: bool = True, cohort: bool = False) -> dict[str, Any]:
     """Draw the controls, and return the argument of `checked_settings`."""
-    evidence = evidence_control()
-    controls = simulation_controls() if simulated else {}
-    return {"evidence": evidence, **controls, "assumptions": _assumption_controls(evidence, cohort)}
+    values = simulation_controls(seed=False) if simulated else {}
+    controls = part(Controls)
+    with st.sidebar.expander("Model and assumptions", key="assumptions panel", on_change="rerun") as panel:
+        # Every widget slows every repaint, so while it is closed only those that need checking are drawn.
+        if panel.open:
+            evidence_control()
+        if simulated and (panel.open or controls.seed != DEFAULTS.seed):
+            values["seed"] = seed_control()
+        assumptions = _assumption_controls(controls.evidence, cohort, bool(panel.open))
+    return values | {"evidence": controls.evidence, "assumptions": assumptions}
 
 
 def checked_settings(values: dict[str, Any]) -> Settings:
-    return Settings(**values | {"assumptions": Assumptions(**values["assumptions"])})
+    checked: dict[str, Any] = {"assumptions": Assumptions(**values["assumptions"])}
+    return Settings(**values | checked)
 
 
 def _bound(name: str, cohort: bool) -> Bound:
     return bind(visit() if name == _DISLIKE and not cohort else part(Assumed), name)
 
 
-def _assumption_controls(evidence: str, cohort: bool) -> dict[str, float]:
+def _assumption_controls(evidence: str, cohort: bool, in_view: bool) -> dict[str, float]:
     bounds = {name: _bound(name, cohort) for name in ASSUMPTIONS}
     changed = {name: bound.value for name, bound in bounds.items() if bound.value is not None}
     defaults = asdict(DEFAULT_ASSUMPTIONS) | {"lowest_sbp": EVIDENCE[evidence].lowest_sbp}
-    with st.sidebar.expander("Assumptions", key="assumptions panel", on_change="rerun") as panel:
-        # Every widget slows every repaint, so while it is closed only those that need checking are drawn.
-        for name, it in ASSUMPTIONS.items():
-            if panel.open or name in changed:
-                widgets.number(
-                    _DISLIKE_QUESTION if name == _DISLIKE and not cohort else it.label,
-                    bounds[name],
-                    it.low,
-                    it.high,
-                    optional=True,
-                    called=it.label,
-                    placeholder=typed_text(defaults[name]),
-                    help=it.help,
-                )
-        if panel.open:
-            st.button("Reset to the defaults", on_click=_reset, args=(cohort,))
+    for name, it in ASSUMPTIONS.items():
+        if in_view or name in changed:
+            widgets.number(
+                _DISLIKE_QUESTION if name == _DISLIKE and not cohort else it.label,
+                bounds[name],
+                it.low,
+                it.high,
+                optional=True,
+                called=it.label,
+                placeholder=typed_text(defaults[name]),
+                help=it.help,
+            )
+    if in_view:
+        st.button("Reset the assumptions", on_click=_reset, args=(cohort,))
     return changed
 
 

@@ -10,7 +10,6 @@ from simsets_core.hypertension.regimens import NAMES
 from simsets_core.ui.patient.assumptions import set_assumptions
 from simsets_core.ui.patient.state import open_patient
 from simsets_core.ui.shell.controls import check_offered, set_controls
-from simsets_core.ui.shell.errors import show_refusal
 from simsets_core.ui.shell.files import Upload, upload
 from simsets_core.ui.shell.state import part
 from simsets_core.ui.shell.widgets import Bound
@@ -21,7 +20,8 @@ class Opening:
     refusal: InputError | None = None
 
 
-def open_case_control() -> None:
+def open_case_control() -> InputError | None:
+    """Returns why the file just chosen was not opened, if it was not."""
     with st.sidebar.expander("Open a saved case", key="case panel", on_change="rerun") as panel:
         if panel.open:
             # The file is not kept: once the form is edited, its name would stand beside another patient.
@@ -29,9 +29,8 @@ def open_case_control() -> None:
                 "Case file", Bound(None, _open_case), ["json"], "Save a case at the foot of the Plan page."
             )
     opening = part(Opening)
-    if opening.refusal:
-        show_refusal(opening.refusal)
-        opening.refusal = None
+    refusal, opening.refusal = opening.refusal, None
+    return refusal
 
 
 def _open_case(file: Upload | None) -> None:

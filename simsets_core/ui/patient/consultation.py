@@ -5,19 +5,26 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from simsets_core.checks import InputError
 from simsets_core.hypertension import wording
 from simsets_core.hypertension.analysis import PatientSets, find_sets
+from simsets_core.hypertension.evidence import EVIDENCE
 from simsets_core.hypertension.model import Model, build_model
 from simsets_core.hypertension.patient import Patient
+from simsets_core.hypertension.profiles import PROFILES
 from simsets_core.hypertension.settings import Settings
 from simsets_core.sets.comparisons import REFERENCE_BATCHES
 from simsets_core.ui.patient.assumptions import checked_settings, setting_controls, show_changes
 from simsets_core.ui.patient.cases import open_case_control
-from simsets_core.ui.patient.form import checked_patient, patient_controls
-from simsets_core.ui.patient.state import visit
-from simsets_core.ui.shell.errors import whole_form
+from simsets_core.ui.patient.form import offer_set_aside, patient_form
+from simsets_core.ui.patient.state import OWN, Visit, choose_example, new_patient, visit
+from simsets_core.ui.shell import widgets
+from simsets_core.ui.shell.errors import show_refusal, whole_form
 from simsets_core.ui.shell.html import show_html, tag
 from simsets_core.ui.shell.results import remembered
+from simsets_core.ui.shell.widgets import Bound
+
+_TITLES = {name: profile.title for name, profile in PROFILES.items()} | {OWN: "My own patient"}
 
 
 class Consultation(NamedTuple):
@@ -31,23 +38,34 @@ class Consultation(NamedTuple):
 
 
 def consultation_sidebar(simulated: bool = True) -> Consultation:
-    """The whole sidebar is drawn before anything is refused, so that it can be mended."""
-    with whole_form():
-        fields = patient_controls()
-        settings = setting_controls(simulated)
-        open_case_control()
-        if urgent := wording.urgent_care(fields["sbp"], fields["dbp"]):
-            st.error(f"**{urgent}**")
-        _offer_set_aside()
-    return Consultation(checked_patient(fields), checked_settings(settings), fields["units"])
-
-
-def _offer_set_aside() -> None:
+    """The sidebar and the form are drawn whole before anything is refused, so that it can be mended."""
     current = visit()
-    if current.set_aside:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption("The patient has changed, so the plan and preference are cleared.", width="content")
-            st.button("Same patient: keep them", on_click=current.same_patient, type="tertiary")
+    try:
+        current.patient()
+    except InputError:
+        current.editing = True
+    with whole_form():
+        with st.sidebar:
+            _patient_picker(current)
+        settings = setting_controls(simulated)
+        refusal = open_case_control()
+        # First on the page: a notice that came and went above it would take the focus from its fields.
+        if current.editing:
+            patient_form(current, EVIDENCE[settings["evidence"]])
+        if urgent := wording.urgent_care(current.form["sbp"], current.form["dbp"]):
+            st.error(f"**{urgent}**")
+        if refusal:
+            show_refusal(refusal)
+        offer_set_aside(current)
+    return Consultation(current.patient(), checked_settings(settings), current.units)
+
+
+def _patient_picker(current: Visit) -> None:
+    """An example's name goes in the page's address; a real patient's values never do."""
+    widgets.select("Patient", Bound(current.example, choose_example), _TITLES)
+    with st.container(horizontal=True, gap="xsmall", key="patient-buttons"):
+        st.button("Edit", on_click=setattr, args=(current, "editing", not current.editing), width="stretch")
+        st.button("New patient", on_click=new_patient, width="stretch")
 
 
 def patient_sets(patient: Patient, settings: Settings, slot: str = "sets") -> PatientSets:

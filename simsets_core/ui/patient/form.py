@@ -1,104 +1,65 @@
-"""The patient in the sidebar. An example's name goes in the page's address; a real patient's values never do."""
-
-from typing import Any
+"""The patient's form. It stands above the page, so that the sidebar's controls stay in view."""
 
 import streamlit as st
 
 from simsets_core.hypertension import wording
-from simsets_core.hypertension.evidence import EVIDENCE
-from simsets_core.hypertension.patient import FLAGS, LABELS, UNITS, Patient
-from simsets_core.hypertension.profiles import PROFILES
+from simsets_core.hypertension.evidence import Evidence
+from simsets_core.hypertension.patient import FLAGS, LABELS, SEXES, UNITS
 from simsets_core.hypertension.regimens import REGIMENS
-from simsets_core.ui.patient.state import OWN, Visit, choose_example, edit_example, new_patient, visit
+from simsets_core.ui.patient.state import Visit
 from simsets_core.ui.shell import widgets
-from simsets_core.ui.shell.controls import Controls
-from simsets_core.ui.shell.errors import MissingInput
-from simsets_core.ui.shell.state import part
 from simsets_core.ui.shell.widgets import Bound, bind
 
-_TITLES = {name: profile.title for name, profile in PROFILES.items()} | {OWN: "My own patient"}
 _HELP = {
     "age": "Whole years: 30 to 79, or 40 to 79 with the 2017 evidence.",
-    "sex": "As the risk equations and life tables use it.",
     "sbp": "In mmHg, as measured on any current drugs.",
     "dbp": "In mmHg, as measured on any current drugs.",
-    "total_cholesterol": "In the units chosen above.",
-    "hdl": "In the units chosen above.",
     "egfr": "In mL/min/1.73 m². Keep 90 if kidney function is normal or not known.",
     "regimen": wording.DOSES,
     "black": "The 2017 risk equation has a term for race.",
-    "smoker": "Smokes now.",
-    "diabetes": "Type 1 or type 2.",
     "statin": "A term of the PREVENT equations.",
     "lifestyle_tried": "Three to six months of it. Stage 1 that persists is then treated, whatever the risk.",
 }
 
 
-def patient_controls() -> dict[str, Any]:
-    """Draw the patient's controls, and return the argument of `checked_patient`."""
-    current, evidence = visit(), EVIDENCE[part(Controls).evidence]
-    with st.sidebar:
-        widgets.select(
-            "Patient",
-            Bound(current.example, choose_example),
-            _TITLES,
-            help="An example, or your own patient. What you enter stays on this computer, and out of the link.",
+def patient_form(visit: Visit, evidence: Evidence) -> None:
+    def bound(name: str) -> Bound:
+        return bind(visit.form, name, then=visit.edited)
+
+    def number(name: str, label: str = "", width: int = 85) -> None:
+        widgets.number(
+            label or LABELS[name],
+            bound(name),
+            optional=True,
+            called=LABELS[name],
+            help=_HELP.get(name),
+            width=width,
         )
-        if current.example == OWN:
-            st.button("New patient", on_click=new_patient, type="tertiary")
-            return _form(current, evidence.unused)
-        example = PROFILES[current.example].patient
-        st.caption(wording.risk_factors(example, evidence))
-        with st.container(horizontal=True):
-            st.button("Edit as my own patient", on_click=edit_example, type="tertiary")
-            st.button("New patient", on_click=new_patient, type="tertiary")
-        return {"units": "mg/dL", **vars(example)}
 
-
-def _form(current: Visit, unused: tuple[str, ...]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-
-    def bound(name: str, default: object = None) -> Bound:
-        return bind(current.form, name, default, then=current.edited)
-
-    def number(place: Any, name: str, label: str | None = None, default: float | None = None) -> None:
-        with place:
-            fields[name] = widgets.number(
-                label or LABELS[name],
-                bound(name, default),
-                optional=True,
-                called=LABELS[name],
-                help=_HELP[name],
+    with st.container(border=True, key="form"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            number("age")
+            widgets.select("Sex", bound("sex"), SEXES, placeholder="", width=125)
+            number("sbp", "Systolic")
+            number("dbp", "Diastolic")
+            number("total_cholesterol", width=115)
+            number("hdl", "HDL")
+            widgets.select(
+                "Cholesterol units", bind(visit, "units", then=visit.edited), list(UNITS), width=125
             )
-
-    left, right = st.columns([2, 3], gap="xsmall")
-    number(left, "age")
-    with right:
-        fields["sex"] = widgets.select(
-            "Sex", bound("sex"), ("female", "male"), placeholder="", help=_HELP["sex"]
-        )
-    left, right = st.columns(2)
-    number(left, "sbp", "Systolic")
-    number(right, "dbp", "Diastolic")
-    fields["regimen"] = widgets.select(
-        LABELS["regimen"], bound("regimen"), REGIMENS, lambda regimen: regimen.name, help=_HELP["regimen"]
-    )
-    fields["units"] = widgets.radio(
-        "Cholesterol units", bind(current, "units", then=current.edited), list(UNITS), horizontal=True
-    )
-    left, right = st.columns(2)
-    number(left, "total_cholesterol", "Total")
-    number(right, "hdl", "HDL")
-    number(st.container(), "egfr", default=90)
-    for flag in FLAGS:
-        if flag in unused:
-            fields[flag] = current.form.get(flag, False)
-        else:
-            fields[flag] = widgets.checkbox(LABELS[flag], bound(flag, False), help=_HELP[flag])
-    return fields
+            number("egfr")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            widgets.select(LABELS["regimen"], bound("regimen"), REGIMENS, lambda regimen: regimen.name)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            for flag in FLAGS:
+                if flag not in evidence.unused:
+                    widgets.checkbox(LABELS[flag], bound(flag), help=_HELP.get(flag))
+            st.button("Done", type="primary", on_click=setattr, args=(visit, "editing", False))
 
 
-def checked_patient(fields: dict[str, Any]) -> Patient:
-    if missing := [LABELS[field] for field, value in fields.items() if value is None]:
-        raise MissingInput(f"Still to fill in, in the sidebar: {', '.join(missing)}.")
-    return Patient.in_units(**fields)
+def offer_set_aside(visit: Visit) -> None:
+    if visit.set_aside:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info("The patient was edited, so the plan and preference are cleared.")
+            st.button("Same patient: keep them", on_click=visit.same_patient)
+            st.button("Dismiss", on_click=setattr, args=(visit, "set_aside", None), type="tertiary")

@@ -1,19 +1,23 @@
 """The patient in a tab, and all that belongs to them. Another patient gets another `Visit`."""
 
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
 from simsets_core.hypertension.assumptions import ASSUMPTIONS
-from simsets_core.hypertension.patient import CHOLESTEROLS, UNITS, Patient
+from simsets_core.hypertension.patient import CHOLESTEROLS, LABELS, UNITS, Patient, PatientError
 from simsets_core.hypertension.plans import GUIDELINE
 from simsets_core.hypertension.profiles import PROFILES
 from simsets_core.ui.shell import link
+from simsets_core.ui.shell.errors import MissingInput
 from simsets_core.ui.shell.link import linked
 from simsets_core.ui.shell.state import part, replace_part
+from simsets_core.ui.shell.typed_numbers import Mistyped
 
 OWN = "own"
 CUSTOM = "My own"
 _DISLIKE = ASSUMPTIONS["dislike_days"]
+_EMPTY_FORM = {each.name: None if each.default is MISSING else each.default for each in fields(Patient)}
+_NEEDED = ("age", "sex", "sbp", "dbp", *CHOLESTEROLS, "egfr")
 
 
 @dataclass
@@ -33,8 +37,9 @@ class PlanChoice:
 class Visit:
     example: str = linked("patient", next(iter(PROFILES)), link.one_of([*PROFILES, OWN]))
     form: dict[str, Any] = field(default_factory=dict)
-    """The user's own patient: Patient's fields as typed, with cholesterol in `units`."""
+    """Patient's fields as typed, with cholesterol in `units`."""
     units: str = "mg/dL"
+    editing: bool = False
     dislike_days: float | None = linked(
         "dislike_days",
         None,
@@ -46,9 +51,27 @@ class Visit:
     set_aside: tuple[PlanChoice, float | None] | None = None
     """The plan and preference from before the form was edited."""
 
+    def __post_init__(self) -> None:
+        self.form = _EMPTY_FORM | (
+            self.form if self.example == OWN else form_of(PROFILES[self.example].patient)
+        )
+
+    def patient(self) -> Patient:
+        if missing := [LABELS[name] for name in _NEEDED if self.form[name] is None]:
+            raise MissingInput(f"Still to fill in: {', '.join(missing)}.")
+        for name, value in self.form.items():
+            if isinstance(value, Mistyped):
+                raise PatientError(name, value.problem)
+        return Patient.in_units(self.units, **self.form)
+
     def edited(self) -> None:
         """A correction cannot be told from another patient typed over this one, so the user is asked."""
-        if self.plan != PlanChoice() or self.dislike_days is not None:
+        self.example = OWN
+        if (self.plan.start, self.plan.own, self.plan.picked) != (
+            GUIDELINE,
+            None,
+            None,
+        ) or self.dislike_days is not None:
             self.set_aside = (self.plan, self.dislike_days)
             self.plan, self.dislike_days = PlanChoice(), None
 
@@ -80,18 +103,15 @@ def choose_example(name: str) -> None:
 
 def new_patient() -> None:
     """An empty form. The laboratory's units stay."""
-    replace_part(Visit(example=OWN, units=visit().units))
+    replace_part(Visit(example=OWN, units=visit().units, editing=True))
 
 
 def open_patient(patient: Patient, units: str = "mg/dL", dislike_days: float | None = None) -> Visit:
     """Put `patient` in the form, with cholesterol in `units`, and drop what belonged to the one before."""
-    form = vars(patient) | {name: round(getattr(patient, name) / UNITS[units], 10) for name in CHOLESTEROLS}
-    replace_part(opened := Visit(example=OWN, form=form, units=units, dislike_days=dislike_days))
+    opened = Visit(example=OWN, form=form_of(patient, units), units=units, dislike_days=dislike_days)
+    replace_part(opened)
     return opened
 
 
-def edit_example() -> None:
-    """The same patient, now in the form."""
-    before = visit()
-    if before.example != OWN:
-        open_patient(PROFILES[before.example].patient, dislike_days=before.dislike_days).plan = before.plan
+def form_of(patient: Patient, units: str = "mg/dL") -> dict[str, Any]:
+    return vars(patient) | {name: round(getattr(patient, name) / UNITS[units], 10) for name in CHOLESTEROLS}

@@ -15,3 +15,11 @@ window.simsets = {
     else if (tries) setTimeout(() => simsets.fetchFile(name, tries - 1), 25)
   },
 }
+
+// On a phone the sidebar covers the page, so it closes once the user has asked for something on the page.
+document.onclick = ({ target }) => {
+  const asked = target.closest('[data-testid="stSidebarNavLink"], .st-key-patient-buttons button')
+  if (asked && innerWidth < 768) {
+    document.querySelector('[data-testid="stSidebar"][aria-expanded="true"] [data-testid="stSidebarCollapseButton"] button')?.click()
+  }
+}

@@ -11,6 +11,7 @@ from simsets_core.checks import InputError
 from simsets_core.hypertension.evidence import EVIDENCE
 from simsets_core.hypertension.settings import DEFAULTS, MAX_BUDGET_DAYS, MAX_SEED, Settings
 from simsets_core.sets.kinds import BUDGET, KINDS, NEAR_OPTIMAL, SIMILAR
+from simsets_core.sets.result import PLAUSIBLE
 from simsets_core.sets.tuning import SWEPT_ALPHAS
 from simsets_core.ui.shell import link, widgets
 from simsets_core.ui.shell.errors import whole_form
@@ -30,7 +31,7 @@ class Controls:
     """Named as in Settings, but as typed: a value may be one that Settings refuses."""
 
     evidence: str = linked("evidence", DEFAULTS.evidence, link.one_of(EVIDENCE))
-    kind: str = linked("kind", SIMILAR, link.one_of(KINDS))
+    kind: str = linked("kind", SIMILAR, link.one_of([*KINDS, PLAUSIBLE]))
     budget_days: float = linked("budget", DEFAULTS.budget_days, link.number(0, MAX_BUDGET_DAYS))
     alpha: float = linked("alpha", DEFAULTS.alpha, link.number(SWEPT_ALPHAS[0], SWEPT_ALPHAS[-1]))
     batches: int = linked("B", DEFAULTS.batches, link.whole_number(BATCHES[0], BATCHES[-1]))
@@ -48,10 +49,10 @@ def set_controls(**values: Any) -> None:
             setattr(controls, each.name, values[each.name])
 
 
-def simulation_controls() -> dict[str, Any]:
+def simulation_controls(seed: bool = True) -> dict[str, Any]:
     """α, B, K and the seed, named as in Settings. K is None at its default, which depends on the model."""
-    with st.sidebar, whole_form():
-        return {
+    with st.sidebar.container(key="simulation"):
+        values = {
             "alpha": _slider(
                 "Significance level (α)",
                 "alpha",
@@ -72,15 +73,20 @@ def simulation_controls() -> dict[str, Any]:
                 "By default it is the paper's size for a patient (about 1,300 to 15,000, by age), "
                 "and 10,000 for your own model.",
             ),
-            "seed": widgets.number(
-                "Seed",
-                bind(part(Controls), "seed"),
-                0,
-                MAX_SEED,
-                whole=True,
-                help="The same seed gives the same result; another shows what is chance.",
-            ),
         }
+        return values | {"seed": seed_control()} if seed else values
+
+
+def seed_control() -> int:
+    seed: int = widgets.number(
+        "Seed",
+        bind(part(Controls), "seed"),
+        0,
+        MAX_SEED,
+        whole=True,
+        help="The same seed gives the same result; another shows what is chance.",
+    )
+    return seed
 
 
 def _slider(label: str, name: str, shown: Shown, help: str) -> Any:
@@ -92,17 +98,15 @@ def _slider(label: str, name: str, shown: Shown, help: str) -> Any:
     return widgets.slider(label, bound, sorted(stops, key=lambda stop: stop or 10_000.5), shown, help=help)
 
 
-def evidence_control() -> str:
-    with st.sidebar:
-        evidence: str = widgets.radio(
-            "Evidence",
-            bind(part(Controls), "evidence"),
-            list(EVIDENCE),
-            horizontal=True,
-            help="2025 is today's practice: the 2025 AHA/ACC guideline, PREVENT risk and recent trials. 2017 is the "
-            "paper's: the 2017 ACC/AHA guideline and the Pooled Cohort Equations.",
-        )
-    return evidence
+def evidence_control() -> None:
+    widgets.radio(
+        "Evidence",
+        bind(part(Controls), "evidence"),
+        list(EVIDENCE),
+        horizontal=True,
+        help="2025 is today's practice: the 2025 AHA/ACC guideline, PREVENT risk and recent trials. 2017 is the "
+        "paper's: the 2017 ACC/AHA guideline and the Pooled Cohort Equations.",
+    )
 
 
 def control_bar() -> DeltaGenerator:

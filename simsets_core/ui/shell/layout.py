@@ -11,7 +11,9 @@ from simsets_core.ui.shell.files import offstage
 from simsets_core.ui.shell.state import enter_page, tab, update_address
 
 _FOLDER = files("simsets_core.ui.shell")
-_STYLE = "".join((_FOLDER / name).read_text("utf-8") for name in ("style.css", "behaviour.css"))
+_STYLE = "".join(
+    (_FOLDER / name).read_text("utf-8") for name in ("style.css", "behaviour.css", "sidebar.css")
+)
 _SCRIPT = (_FOLDER / "behaviour.js").read_text("utf-8")
 
 
