@@ -6,8 +6,17 @@ from importlib.metadata import distribution
 import numpy as np
 from scipy import sparse
 
-from simsets_core import FiniteMDP, SimulatorMDP, evaluate_policy, from_quantecon, sbbi, sbmcc, sbpe, solve
-from simsets_core.mdp.policies import MixedPolicy
+from simsets_core import (
+    FiniteMDP,
+    MixedPolicy,
+    SimulatorMDP,
+    evaluate_policy,
+    from_quantecon,
+    sbbi,
+    sbmcc,
+    sbpe,
+    solve,
+)
 
 FOREST_P = np.array([[[0.1, 0.9, 0], [0.1, 0, 0.9], [0.1, 0, 0.9]], [[1, 0, 0]] * 3])
 FOREST_R = np.array([[0.0, 0], [0, 1], [4, 2]])
@@ -185,7 +194,7 @@ def icu_sepsis(admissible_only=True):
     return FiniteMDP(p, r, 20, allowed=allowed), start, clinicians.argmax(axis=-1)
 
 
-def sparse_chain(states, horizon=5):
+def sparse_chain(states, horizon=5, discount=1.0):
     """A walk with three neighbours and two actions, and its optimal policy."""
     rng = np.random.default_rng(0)
     state, action = np.divmod(np.arange(2 * states), 2)
@@ -193,5 +202,7 @@ def sparse_chain(states, horizon=5):
     q = sparse.csr_array(
         (rng.dirichlet([2, 2, 2], state.size).ravel(), columns.ravel(), 3 * np.arange(state.size + 1))
     )
-    mdp = from_quantecon(rng.normal(size=state.size), q, horizon, s_indices=state, a_indices=action)
+    mdp = from_quantecon(
+        rng.normal(size=state.size), q, horizon, discount=discount, s_indices=state, a_indices=action
+    )
     return mdp, solve(mdp).policy

@@ -238,13 +238,10 @@ class ActionSets:
 
     def __repr__(self) -> str:
         lines = [self.description, self.summary().to_string(index=False, max_rows=60)]
-        for flags, note in (
-            (self.constant, "actions never varied and are taken as certain: see `constant`."),
-            (
-                self.fragile,
-                "comparisons are not settled, since a few draws carry their variance: see `fragile`.",
-            ),
+        for name, note in (
+            ("constant", "Taken as certain, since their draws never varied"),
+            ("fragile", "Not settled, since a few draws carry their variance"),
         ):
-            if flags is not None and flags.any():
-                lines.append(f"{flags.sum():,} {note}")
+            if (flags := getattr(self, name)) is not None and flags.any():
+                lines.append(f"{note}: {flags.sum():,} of {self.mdp.allowed.sum():,} actions. See `{name}`.")
         return "\n".join(lines)

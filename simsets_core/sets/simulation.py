@@ -122,11 +122,8 @@ def run_bytes(mdp: MDP, batches: int) -> int:
 
 def check_memory(mdp: MDP, batches: int) -> None:
     """Refuse a run of so many batches if it would pass the limit on memory."""
-    if (needed := run_bytes(mdp, batches)) > checks.MAX_RUN_BYTES:
-        raise InputError(
-            f"batches (B) = {batches:,} would need {needed / 1e9:,.1f} GB of memory for this model, and the limit "
-            f"is {checks.MAX_RUN_BYTES / 1e9:g} GB. Use fewer, larger batches: K takes no memory."
-        )
+    mend = "Use fewer, larger batches: K takes no memory."
+    checks.memory(f"On this model, batches (B) = {batches:,}", run_bytes(mdp, batches), mend)
 
 
 def _simulate(
@@ -171,11 +168,7 @@ def _checked_draws(batches: int, batch_size: int, curve_batches: int, rng: Seed,
     drawn = max(batches, checks.whole_number("curve_batches", curve_batches, 0, checks.MAX_BATCHES))
     if not isinstance(common, bool | np.bool_):
         raise InputError(f"common_draws must be True or False, not {common!r}.")
-    try:
-        seed = int(np.random.default_rng(rng).integers(2**63))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"rng must be a seed of 0 or more, or a NumPy Generator, not {rng!r}.") from error
-    return Draws(batches, drawn, batch_size, seed, common=bool(common))
+    return Draws(batches, drawn, batch_size, checks.seed(rng), common=bool(common))
 
 
 def _pilot_choice(sampler: Sampler, allowed: Flags, t: int, later: StateValues, draws: Draws) -> Ints:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from simsets_core import FiniteMDP, InputError, budget_sets, sbbi, sbmcc, sbpe
+from simsets_core import FiniteMDP, InputError, Study, UncertainMDP, budget_sets, sbbi, sbmcc, sbpe
 from simsets_core.sets.kinds import sets_of_kind
 from simsets_core.sets.result import SIMILAR, ActionSets
 from tests.models import random_mdp
@@ -65,3 +65,28 @@ def test_an_allowed_action_without_a_difference_has_too_few_data():
 def test_a_bad_margin_is_refused(margin):
     with pytest.raises(InputError, match="margin must be"):
         sbmcc(sbpe(coins(0, 0), [0, 0], 2, 2), margin=margin)
+
+
+@pytest.mark.parametrize("margin", [0.01, 0.001])
+def test_the_size_for_a_margin_tells_a_tie_from_twice_the_margin(margin):
+    study = Study(coins(0, 0, -2 * margin, 5), [0, 0])
+    size = study.size_for(margin=margin)
+    sets = sbmcc(sbpe(study.mdp, [0, 0], size.batches, size.batch_size), margin=margin)
+    assert sets.to_frame(0)["verdict"].tolist() == ["control", "as good", "lower", "higher"]
+    assert 0.3 * margin < size.half_width <= margin
+
+
+def test_actions_far_from_the_margin_need_few_draws():
+    size = Study(coins(0, 1), [0, 0]).size_for(margin=1e-6)
+    assert size.batches * size.batch_size <= 10_000
+
+
+def test_an_uncertain_model_gives_plausible_sets_or_its_means():
+    model = UncertainMDP.from_models([coins(0, mean) for mean in np.linspace(0, 1, 50)])
+    plausible, no_run = sets_of_kind(model, [0, 0], "plausible", margin=0.1)
+    similar, _ = sets_of_kind(model, [0, 0], margin=0.1)
+    assert (plausible.kind, plausible.margin, no_run) == ("plausible", 0.1, None)
+    assert [sets.to_frame(0)["verdict"][1] for sets in (plausible, similar)] == [
+        "too close to call",
+        "higher",
+    ]

@@ -85,7 +85,7 @@ def test_a_random_terminal_reward_is_estimated_and_its_error_carried():
         np.mean([abs(sets.difference[0, 0, 1] - 1) <= sets.half_width[0, 0, 1] for sets in results]) >= 0.93
     )
     assert results[0].constant.all()
-    assert "taken as certain" in repr(results[0])
+    assert "Taken as certain" in repr(results[0])
 
 
 @pytest.mark.parametrize(
