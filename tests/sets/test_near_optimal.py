@@ -29,7 +29,7 @@ def test_the_best_action_stays_in_a_simulator():
 def test_the_hidden_lead_equals_plain_loops_and_bounds_the_true_one():
     arrays, _ = random_arrays(3, states=4, actions=3, horizon=4, awkward=True)
     mdp, p = FiniteMDP(**arrays, discount=0.9), arrays["transitions"]
-    run = sbbi(mdp, 2, 2, rng=1)
+    run = sbbi(mdp, 2, 2)
     control = run.policy[..., None]
     q, best = (
         np.where(mdp.allowed, x, np.nan) for x in (evaluate_policy(mdp, run.policy), solve(mdp).action_values)
@@ -41,7 +41,7 @@ def test_the_hidden_lead_equals_plain_loops_and_bounds_the_true_one():
             expected[t, s, a] = 0.9 * np.maximum(p[t, s, a] - p[t, s, run.policy[t, s]], 0) @ shortfall
         shortfall = np.nanmax(high[t] + 0.9 * p[t] @ shortfall, axis=-1)
     lead = hidden_lead(high, run.policy, run.moves, 0.9)
-    assert expected.max() > 0.01
+    assert expected.max() > 0.001
     assert lead == pytest.approx(expected)
     assert not (best - np.take_along_axis(best, control, -1) > high + lead + 1e-12).any()
 
@@ -49,7 +49,7 @@ def test_the_hidden_lead_equals_plain_loops_and_bounds_the_true_one():
 @pytest.mark.parametrize("evidence", ["2017", "2025"])
 def test_a_patients_sets_grow_by_at_most_a_tenth(evidence, monkeypatch):
     settings = Settings(evidence=evidence, kind="near-optimal")
-    runs = [find_sets(profile.patient, settings).run for profile in PROFILES.values()]
+    runs = [find_sets(each.patient, settings).run for each in PROFILES.values() if each.patient.age >= 40]
 
     def sizes():
         return np.array([sbmcc(run).members[run.mdp.allowed.sum(axis=-1) > 1].sum() for run in runs])

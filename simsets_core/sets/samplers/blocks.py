@@ -29,7 +29,7 @@ class Layout:
 
     def __init__(self, mdp: FiniteMDP) -> None:
         self.outcomes, self.stationary, self.n_states = _merged(mdp), mdp.stationary, mdp.n_states
-        self.allowed = mdp.allowed
+        self.allowed, self.ended = mdp.allowed, mdp.ended
         self._latest: tuple[int, list[Block]] | None = None
 
     def blocks(self, t: int) -> list[Block]:
@@ -38,20 +38,23 @@ class Layout:
         # Only the latest are kept: a copy for each change of `allowed` could take gigabytes.
         latest = self._latest
         if latest is None or not np.array_equal(self.allowed[latest[0]], self.allowed[t]):
-            self._latest = latest = t, _blocks(self.outcomes, self.allowed[t].reshape(1, -1))[0]
+            self._latest = latest = t, self._live_blocks(self.allowed[t, None])[0]
         return latest[1]
 
     def blocks_apart(self, first: Flags) -> tuple[list[Block], list[Block]]:
         """A one-epoch model's blocks: for the allowed pairs that are `first`, and for the others."""
-        allowed = self.allowed.reshape(1, -1)
-        return _blocks(self.outcomes, allowed, first)[0], _blocks(self.outcomes, allowed, ~first)[0]
+        return _blocks(self.outcomes, self.allowed, first)[0], _blocks(self.outcomes, self.allowed, ~first)[0]
 
     def moves(self, t: int) -> Moves:
         return self._moves[0 if self.stationary else t]
 
     @cached_property
     def _every_epochs_blocks(self) -> list[list[Block]]:
-        return _blocks(self.outcomes, self.allowed.reshape(len(self.allowed), -1))
+        return self._live_blocks(self.allowed)
+
+    def _live_blocks(self, allowed: Flags) -> list[list[Block]]:
+        """A state that has ended is worth 0, with nothing to draw."""
+        return _blocks(self.outcomes, allowed, ~self.ended[np.nonzero(allowed)[1]])
 
     @cached_property
     def _moves(self) -> list[Moves]:
@@ -85,15 +88,18 @@ def _merged(mdp: FiniteMDP) -> OutcomeList:
     return joined.take(np.lexsort((joined.probability, joined.row)))
 
 
-def _blocks(outcomes: OutcomeList, allowed: Flags, among: Flags | slice = slice(None)) -> list[list[Block]]:
-    """`allowed` is [stages, S × A]. Widths go up in steps of a quarter, which bounds the padding."""
-    stage, _ = np.nonzero(allowed)
+def _blocks(outcomes: OutcomeList, allowed: Flags, among: Flags) -> list[list[Block]]:
+    """Each stage's blocks, from some of the `allowed` pairs [stages, S, A].
+
+    Widths go up in steps of a quarter, which bounds the padding.
+    """
+    stage = np.nonzero(allowed)[0]
     pair = np.arange(stage.size) - np.searchsorted(stage, stage)
     stage, pair, rows = stage[among], pair[among], np.flatnonzero(allowed)[among]
     start, stop = np.searchsorted(outcomes.row, rows), np.searchsorted(outcomes.row, rows, "right")
     width_class = np.ceil(np.log(np.maximum(stop - start, 2)) / np.log(1.25))
     blocks: list[list[Block]] = [[] for _ in allowed]
-    for alike in (np.flatnonzero(width_class == value) for value in np.unique(width_class)[::-1]):
+    for alike in (np.flatnonzero(width_class == value) for value in sorted(set(width_class.tolist()), reverse=True)):
         width = max(2, (stop - start)[alike].max())
         entry = stop[alike, None] - np.arange(width, 0, -1)
         real = entry >= start[alike, None]

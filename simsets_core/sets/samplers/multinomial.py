@@ -50,8 +50,6 @@ class MultinomialSampler:
             worth = reward + next_worth[next_state]
             out.origin[pair] = worth[:, -1]
             gap = worth - worth[:, -1:]
-            if not gap.any():
-                return
             out.least_variance[pair] = np.vecdot(
                 probability, (gap - np.vecdot(probability, gap)[:, None]) ** 2
             )
