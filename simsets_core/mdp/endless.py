@@ -39,9 +39,9 @@ class Chain:
         else:
             moves = mdp.transition_matrix[_pairs(mdp, control[0])]
         earning = policy_mean(mdp.earning[0].astype(float), control, 0) > 0
-        self.totals, moving = discounted_totals(mdp, moves, earning, who, stalled=stalled)
-        self.moving = moving & ~mdp.ended
+        self.moving = moving_states(mdp, moves, earning, who) & ~mdp.ended
         """[S]: false where the chain has come to rest."""
+        self.totals = discounted_totals(mdp, moves, self.moving, stalled=stalled)
 
     def total(self, rhs: Floats) -> Floats:
         """(I - γP)⁻¹ `rhs`, for [S] or [S, B]. It is 0 where the chain has come to rest."""
@@ -54,23 +54,27 @@ class Chain:
 
 def mixed_moves(transitions: sparse.csr_array, chances: Floats) -> sparse.csr_array:
     """The chain [S, S] of taking each action with its chance [S, A], from `transitions` [S × A, S]."""
-    pairs = np.flatnonzero(chances).astype(np.int32)
-    weights = (chances.flat[pairs], (pairs // chances.shape[1], pairs))
-    return sparse.csr_array(weights, transitions.shape[::-1]) @ transitions
+    data = transitions.data * np.repeat(chances.ravel(), np.diff(transitions.indptr))
+    moves = sparse.csr_array((data, transitions.indices.copy(), transitions.indptr[:: chances.shape[1]].copy()), (len(chances),) * 2)
+    moves.eliminate_zeros()
+    return moves
 
 
-def discounted_totals(
-    mdp: MDP, moves: sparse.csr_array, earning: Flags, who: str = "the policy", *, stalled: bool = False
-) -> tuple[Totals, Flags]:
-    """(I - γP)⁻¹ for the chain `moves`, which it overwrites, and the states where that has not come to rest.
+def moving_states(mdp: MDP, moves: sparse.csr_array, earning: Flags, who: str = "the policy") -> Flags:
+    """The states where the chain `moves` has not come to rest, provided that all `earning` states are among them.
 
-    The chain may be that of several draws of `mdp` side by side. `earning` marks its states that have a reward.
+    The chain may be that of several draws of `mdp` side by side.
     """
     moving = _transient(moves) if mdp.discount == 1 else np.ones(earning.size, bool)
     if (for_ever := earning & ~moving).any():
         raise NeverEnds(mdp, int(for_ever.argmax()) % mdp.n_states, who)
+    return moving
+
+
+def discounted_totals(mdp: MDP, moves: sparse.csr_array, moving: Flags, *, stalled: bool = False) -> Totals:
+    """(I - γP)⁻¹ for the chain `moves`, which it overwrites. Nothing is carried on from a state that is at rest."""
     moves.data *= np.repeat(mdp.discount * moving, np.diff(moves.indptr))
-    return Totals(moves, mdp.n_states, stalled=stalled), moving
+    return Totals(moves, mdp.n_states, stalled=stalled)
 
 
 def action_values(mdp: FiniteMDP, values: Floats) -> Floats:

@@ -29,7 +29,7 @@ class Totals:
     def __init__(self, matrix: sparse.csr_array, block: int | None = None, *, stalled: bool = False) -> None:
         self.matrix, self.block, self.stalled = matrix, block or matrix.shape[0], stalled
 
-    def __call__(self, rhs: Floats, guess: Floats | None = None) -> Floats:
+    def __call__(self, rhs: Floats, guess: Floats | None = None, precision: float = _PRECISION) -> Floats:
         """`rhs` is [S] or [S, B], and so is the result. A `guess` [S] only saves time."""
         if rhs.ndim == 2:
             if self.block <= _FACTORED_FOR_MANY:
@@ -43,7 +43,7 @@ class Totals:
         for _ in range(_ROUNDS):
             # Equations are judged one by one, so that a huge value in one state hides no error in another.
             residual = rhs + self.matrix @ total - total
-            tolerance = _PRECISION * (size + np.abs(total) + self.matrix @ np.abs(total))
+            tolerance = precision * (size + np.abs(total) + self.matrix @ np.abs(total))
             excess = float((np.abs(residual) / tolerance).max())
             if excess <= 1:
                 return total

@@ -10,7 +10,7 @@ import numpy as np
 from simsets_core import checks
 from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.mdp.model import MDP
-from simsets_core.mdp.uncertain.evaluation import Chunk, row_sums, spans
+from simsets_core.mdp.uncertain.evaluation import Chunk, spans
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -19,6 +19,9 @@ ENOUGH_STEPS = 10
 # Raw counts cover too seldom, since an outcome that was never seen gets no weight.
 _PSEUDO_STEPS = 2
 _MOST_ENDS = 8
+# The pull towards the end states shortens every episode, which biases all values together. So each draw scales it
+# by one factor, from this to 1, and the intervals take in that bias.
+_LEAST_PULL = 0.1
 
 
 class Steps(NamedTuple):
@@ -60,27 +63,54 @@ class Posterior:
 
     def chunks(self, needed: Flags, draws: int, seed: int) -> Iterator[Chunk]:
         """Draws of the pairs `needed` [S, A]. They do not depend on the size of a chunk."""
-        model = self.model
-        pair, next_state, weight, reward = self._outcomes(needed)
-        for_chances, for_rewards = (np.random.Generator(np.random.SFC64([seed, part])) for part in range(2))
-        sizes = np.bincount(pair, minlength=needed.size)
+        model, pairs = self.model, np.flatnonzero(needed)
+        (pair, next_state, weight, reward), pseudo = self._with_room(needed)
+        pseudo_pair, next_state = pair[pseudo], next_state.astype(np.int32)
+        bounds = np.searchsorted(pair, np.arange(needed.size + 1))
+        starts, sizes = bounds[pairs], np.diff(bounds)[pairs]
         noisy = np.flatnonzero(needed & (self._reward_error > 0))
+        freedom, error = self.counts.flat[noisy] + _PSEUDO_STEPS + 1, self._reward_error.flat[noisy]
+        for_chances, for_places, for_pull, for_rewards = (
+            np.random.Generator(np.random.SFC64([seed, stream])) for stream in range(4)
+        )
         stages = 1 if self.epoch_rewards is None else model.n_epochs
         for span in spans(draws, pair.size + stages * needed.size):
             count = span.stop - span.start
             probability = for_chances.standard_gamma(weight, (count, weight.size))
-            probability /= np.repeat(row_sums(pair, probability, needed.size), sizes, axis=1)
-            rewards = row_sums(pair, probability * reward, needed.size)
-            errors = for_rewards.standard_t(self.counts.flat[noisy] + _PSEUDO_STEPS + 1, (count, noisy.size))
-            rewards[:, noisy] += errors * self._reward_error.flat[noisy]
+            if self._ends.size:
+                probability[:, pseudo[1]] *= _LEAST_PULL + (1 - _LEAST_PULL) * for_pull.random((count, 1)) ** 2
+            probability /= np.repeat(np.add.reduceat(probability, starts, axis=1), sizes, axis=1)
+            following, earned = np.tile(next_state, (count, 1)), probability * reward
+            places = self._destinations(pseudo_pair // model.n_actions, for_places.random((count, *pseudo.shape)))
+            following[:, pseudo] = places
+            earned[:, pseudo] = probability[:, pseudo] * self._rewards(pseudo_pair, places)
+            rewards = np.zeros((count, needed.size))
+            rewards[:, pairs] = np.add.reduceat(earned, starts, axis=1)
+            rewards[:, noisy] += error * for_rewards.standard_t(freedom, (count, noisy.size))
             rewards = rewards.reshape(count, 1, *needed.shape)
             if self.epoch_rewards is not None:
                 rewards = rewards + self.epoch_rewards
-            yield Chunk(pair, next_state, probability, rewards, np.tile(self.terminal, (count, 1)))
+            terminal = np.tile(self.terminal, (count, 1))
+            yield Chunk(bounds, following, probability, rewards, terminal, self.ended if self._ends.size else None)
+
+    def _with_room(self, needed: Flags) -> tuple[Steps, Ints]:
+        """The steps of the pairs `needed`, each pair's followed by two pseudo-steps; and where those are, [2, pairs]."""
+        seen, pairs = self._seen, np.flatnonzero(needed)
+        kept = needed.ravel()[seen.pair]
+        after = np.searchsorted(seen.pair[kept], pairs, "right").repeat(_PSEUDO_STEPS)
+        blank = (pairs.repeat(_PSEUDO_STEPS), 0, 1, 0)
+        steps = Steps._make(np.insert(column[kept], after, new) for column, new in zip(seen, blank, strict=True))
+        return steps, (after + np.arange(after.size)).reshape(-1, _PSEUDO_STEPS).T.copy()
 
     def mean_outcomes(self, model: MDP) -> dict[str, Any]:
-        """The arguments of `FiniteMDP.from_outcomes` for the mean of the draws."""
-        pair, next_state, weight, reward = self._outcomes(np.ones(model.shape[1:], bool))
+        """The arguments of `FiniteMDP.from_outcomes` for the steps and the mean pseudo-steps."""
+        pull = _LEAST_PULL + (1 - _LEAST_PULL) / 3 if self._ends.size else 1
+        spread = self._pseudo_steps[: model.n_states] + pull * self._pseudo_steps[model.n_states :]
+        checks.memory("The mean model", 100 * spread.nnz * model.n_actions, "Use fewer states, or merge some.")
+        added = spread[np.arange(model.n_states).repeat(model.n_actions)].tocoo()
+        pseudo = (added.row, added.col, added.data, self._rewards(added.row, added.col))
+        steps = Steps._make(map(np.concatenate, zip(self._seen, pseudo, strict=True)))
+        (pair, next_state, weight, reward), _ = _joined(steps, model.n_states)
         return {
             "state": pair // model.n_actions,
             "action": pair % model.n_actions,
@@ -91,68 +121,60 @@ class Posterior:
             "terminal": self.terminal,
         }
 
-    def _outcomes(self, needed: Flags) -> Steps:
-        """The steps seen and the pseudo-steps of the pairs `needed`: one entry for each next state, sorted."""
-        model, seen = self.model, self._seen
-        pairs = np.flatnonzero(needed)
-        states = pairs // model.n_actions
-        entries = np.diff(self._pseudo_steps.indptr)[states].sum()
-        checks.memory("This model's outcomes", 100 * int(entries), "Use fewer states, or merge some.")
-        counted = _matrix(seen.count, seen.pair, seen.next_state, (needed.size, model.n_states))
-        weights = (counted[pairs] + self._pseudo_steps[states]).tocoo()
-        weights.sum_duplicates()
-        pair, next_state = pairs[weights.row], weights.col.astype(np.intp)
-        reward = np.where(self.ended[pair // model.n_actions], 0, self._rewards(pair, next_state))
-        return Steps(pair, next_state, weights.data, reward)
+    @cached_property
+    def _ends(self) -> Ints:
+        """The end states that were reached most often."""
+        pair, next_state, count, _ = self._seen
+        ending = self.ended[next_state] & ~self.ended[pair // self.model.n_actions]
+        arrivals = np.bincount(next_state, count * ending, self.model.n_states)
+        return np.argsort(-arrivals, kind="stable")[: min(_MOST_ENDS, np.count_nonzero(arrivals))]
 
     @cached_property
     def _pseudo_steps(self) -> "csr_array":
-        """[S, S]: spread over what the state led to by any action, and half of them over the end states."""
+        """[2 × S, S]: from each state, the chances of the first pseudo-step, and then those of the second.
+
+        The first goes where the state led by any action. The second goes to an end state, if any was reached.
+        """
+        from scipy.sparse import vstack  # slow to import
+
         n_states = self.model.n_states
         pair, next_state, count, _ = self._seen
         state, visits = pair // self.model.n_actions, self.counts.sum(axis=1)
-        arrivals = np.bincount(next_state, count * ~self.ended[state], n_states)
-        ends = np.flatnonzero(self.ended & (arrivals > 0))
-        ends = ends[np.argsort(-arrivals[ends], kind="stable")[:_MOST_ENDS]]
-        share = _PSEUDO_STEPS / 2 if ends.size else _PSEUDO_STEPS
-        live, resting = np.flatnonzero(~self.ended), np.flatnonzero(self.ended)
-        unvisited, reached = live[visits[live] == 0], np.flatnonzero(arrivals)
-        parts = [
-            (share * count / visits[state], state, next_state),
-            (share * arrivals[reached] / max(arrivals.sum(), 1e-300), unvisited[:, None], reached),
-            (share / max(ends.size, 1), live[:, None], ends),
-            (1, resting, resting),
-        ]
-        weight, tail, head = (
-            np.concatenate([np.ravel(array) for array in column])
-            for column in zip(*(np.broadcast_arrays(*part) for part in parts), strict=True)
-        )
-        return _matrix(weight, tail, head, (n_states, n_states))
+        arrivals = np.bincount(next_state, count, n_states)
+        reached, live, resting = np.flatnonzero(arrivals), np.flatnonzero(~self.ended), np.flatnonzero(self.ended)
+
+        def chances(*parts: tuple[Any, Ints, Ints]) -> "csr_array":
+            columns = zip(*(np.broadcast_arrays(*part) for part in (*parts, (1.0, resting, resting))), strict=True)
+            weight, tail, head = (np.concatenate([array.ravel() for array in column]) for column in columns)
+            return _matrix(weight / np.bincount(tail, weight)[tail], tail, head, (n_states, n_states))
+
+        onward = chances((count, state, next_state), (arrivals[reached], live[visits[live] == 0, None], reached))
+        return vstack([onward, chances((1.0, live[:, None], self._ends)) if self._ends.size else onward], format="csr")
+
+    def _destinations(self, states: Ints, uniforms: Floats) -> Ints:
+        """Where the pseudo-steps from `states` [2, pairs] lead, [D, 2, pairs]."""
+        steps, origin = self._pseudo_steps, states + [[0], [self.model.n_states]]
+        # Each row sums to 1, so row i covers the cumulative chances from i to i + 1.
+        entry = np.searchsorted(steps.data.cumsum(), origin + uniforms)
+        return steps.indices[np.clip(entry, steps.indptr[origin], steps.indptr[origin + 1] - 1)]
 
     @cached_property
     def _joined(self) -> tuple[Steps, Ints]:
-        """One entry for each pair and next state, with its mean reward; and the entry of each step."""
-        pair, next_state, count, reward = self.steps
-        keys, first, entry = np.unique(pair * self.model.n_states + next_state, True, True)
-        total = np.bincount(entry, count)
-        # Offsets from one of the rewards, so that equal rewards have exactly their own mean.
-        mean = reward[first] + np.bincount(entry, count * (reward - reward[first][entry])) / total
-        return Steps(keys // self.model.n_states, next_state[first], total, mean), entry
+        return _joined(self.steps, self.model.n_states)
 
     @property
     def _seen(self) -> Steps:
         return self._joined[0]
 
     def _rewards(self, pair: Ints, next_state: Ints) -> Floats:
-        n_states, seen = self.model.n_states, self._seen
-        if self.known_rewards is not None:
-            table = np.broadcast_to(self.known_rewards, (*self.counts.shape, n_states))
-            return table[*np.divmod(pair, self.model.n_actions), next_state]
-        of_pair, of_next_state = self._reward_parts
-        guess = np.clip(of_pair[pair] + of_next_state[next_state], seen.reward.min(), seen.reward.max())
-        keys, wanted = seen.pair * n_states + seen.next_state, pair * n_states + next_state
-        at = np.minimum(np.searchsorted(keys, wanted), keys.size - 1)
-        return np.where(keys[at] == wanted, seen.reward[at], guess)
+        """Of pseudo-steps."""
+        if self.known_rewards is None:
+            of_pair, of_next_state = self._reward_parts
+            reward = np.clip(of_pair[pair] + of_next_state[next_state], self._seen.reward.min(), self._seen.reward.max())
+        else:
+            table = np.broadcast_to(self.known_rewards, (*self.counts.shape, self.model.n_states))
+            reward = table[*np.divmod(pair, self.model.n_actions), next_state]
+        return np.where(self.ended[pair // self.model.n_actions], 0, reward)
 
     @cached_property
     def _reward_parts(self) -> tuple[Floats, Floats]:
@@ -181,16 +203,28 @@ class Posterior:
             return np.zeros(self.counts.shape)
         (pair, _, count, reward), (seen, entry) = self.steps, self._joined
         squares = self._by_pair(pair, count * (reward - seen.reward[entry]) ** 2)
-        freedom = self._by_pair(seen.pair, np.maximum(seen.count - 1, 0)).sum(axis=1, keepdims=True)
-        in_state = squares.sum(axis=1, keepdims=True) / np.maximum(freedom, 1)
-        pseudo_step = np.where(self.counts > 0, in_state, np.cov(reward, aweights=count, ddof=0))
-        steps = self.counts + _PSEUDO_STEPS
-        error = np.sqrt((squares + _PSEUDO_STEPS * pseudo_step) / (steps * (steps + 1)))
+        repeats = self._by_pair(seen.pair, np.maximum(seen.count - 1, 0))
+        in_state = squares.sum(axis=1, keepdims=True) / np.maximum(repeats.sum(axis=1, keepdims=True), 1)
+        variance = (squares + _PSEUDO_STEPS * in_state) / (repeats + _PSEUDO_STEPS)
+        # The Dirichlet draws already carry the noise of a step that is alone in its next state.
+        left = (repeats + _PSEUDO_STEPS + 2) / (self.counts + _PSEUDO_STEPS + 1)
+        unseen = np.cov(reward, aweights=count, ddof=0)
+        error = np.sqrt(np.where(self.counts > 0, variance * left / np.maximum(self.counts, 1), unseen))
         return np.where(self.ended[:, None], 0, error)
 
     def _by_pair(self, pair: Ints, values: Floats) -> Floats:
         n_states, n_actions = self.model.shape[1:]
         return np.bincount(pair, values, n_states * n_actions).astype(float).reshape(n_states, n_actions)
+
+
+def _joined(steps: Steps, n_states: int) -> tuple[Steps, Ints]:
+    """One entry for each pair and next state, sorted, with its mean reward; and the entry of each of `steps`."""
+    pair, next_state, count, reward = steps
+    _, first, entry = np.unique(pair * n_states + next_state, return_index=True, return_inverse=True)
+    total = np.bincount(entry, count)
+    # Offsets from one of the rewards, so that equal rewards have exactly their own mean.
+    mean = reward[first] + np.bincount(entry, count * (reward - reward[first][entry])) / total
+    return Steps(pair[first], next_state[first], total, mean), entry
 
 
 def _matrix(values: Floats, rows: Ints, columns: Ints, shape: tuple[int, int]) -> "csr_array":

@@ -46,9 +46,10 @@ class GivenDraws:
 
     def chunks(self, model: MDP) -> Iterator[Chunk]:
         stages = self.stages if self.epoch_rewards is None else model.n_epochs
+        bounds = np.searchsorted(self.row, np.arange(self.stages * model.n_states * model.n_actions + 1))
         for span in spans(len(self.probability), self.row.size + stages * model.n_states * model.n_actions):
             rewards = self.expected_rewards(model, span)
-            yield Chunk(self.row, self.next_state, self.probability[span], rewards, self.terminal[span])
+            yield Chunk(bounds, self.next_state[None], self.probability[span], rewards, self.terminal[span])
 
     def mean_outcomes(self, model: MDP) -> dict[str, Any]:
         """The arguments of `FiniteMDP.from_outcomes` for the mean transitions and the mean expected rewards."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from simsets_core.checks import Floats, Ints
+from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, action_chances, policy_mean
 
@@ -13,19 +13,25 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _NUMBERS_AT_ONCE = 500_000
+# Far below what varies between draws, and it saves a third of the work.
+_PRECISION = 1e-10
 
 
 class Chunk(NamedTuple):
-    """D draws of a model on one list of N outcomes, sorted by `row`: the flat index of (stage, state, action)."""
+    """D draws of a model with N outcomes each."""
 
-    row: Ints
-    next_state: Ints
+    bounds: Ints
+    """Where the outcomes of each (stage, state, action), counted flat, begin; and then N."""
+    next_state: np.ndarray
+    """[D or 1, N]"""
     probability: Floats
     """[D, N]"""
     rewards: Floats
     """Expected in one step, [D, T or 1, S, A]."""
     terminal: Floats
     """[D, S]"""
+    ended: Flags | None = None
+    """[S], if every draw is sure to come to rest in these states."""
 
 
 def spans(draws: int, numbers_each: int) -> Iterator[slice]:
@@ -45,7 +51,7 @@ def row_sums(row: Ints, values: Floats, rows: int) -> Floats:
 def values_by_epoch(model: MDP, chunk: Chunk, control: Control) -> Iterator[tuple[int, Floats, Floats]]:
     """From the last epoch to the first: t, each action's value [D, S, A], and the control's own [D, S]."""
     pairs = model.n_states * model.n_actions
-    timed = chunk.row[-1] >= pairs
+    timed = chunk.bounds.size > pairs + 1
     moves = _side_by_side(model, chunk, model.n_epochs - 1 if timed else 0)
     value = _endless_values(model, chunk, control, moves) if model.endless else chunk.terminal
     for t in reversed(range(model.n_epochs)):
@@ -62,9 +68,9 @@ def _side_by_side(model: MDP, chunk: Chunk, stage: int) -> "csr_array":
     from scipy.sparse import csr_array  # slow to import
 
     pairs, draws = model.n_states * model.n_actions, len(chunk.probability)
-    bounds = np.searchsorted(chunk.row, stage * pairs + np.arange(pairs + 1)).astype(np.int32)
+    bounds = chunk.bounds[stage * pairs : (stage + 1) * pairs + 1].astype(np.int32)
     entries, draw = slice(bounds[0], bounds[-1]), np.arange(draws, dtype=np.int32)[:, None]
-    columns = chunk.next_state[entries].astype(np.int32) + model.n_states * draw
+    columns = chunk.next_state[:, entries].astype(np.int32, copy=False) + model.n_states * draw
     starts = np.zeros(draws * pairs + 1, np.int32)
     starts[1:] = (bounds[1:] - bounds[0] + columns.shape[1] * draw).ravel()
     shape = (draws * pairs, draws * model.n_states)
@@ -74,8 +80,13 @@ def _side_by_side(model: MDP, chunk: Chunk, stage: int) -> "csr_array":
 def _endless_values(model: MDP, chunk: Chunk, control: Control, moves: "csr_array") -> Floats:
     from simsets_core.mdp import endless  # slow to import
 
-    chances = np.tile(action_chances(control, model.n_actions)[0], (len(chunk.probability), 1))
-    rewards = chunk.rewards[:, 0].reshape(chances.shape)
-    earning = ((chances > 0) & (rewards != 0)).any(axis=1)
-    totals, _ = endless.discounted_totals(model, endless.mixed_moves(moves, chances), earning)
-    return totals(np.vecdot(chances, rewards)).reshape(-1, model.n_states)
+    draws = len(chunk.probability)
+    chain = endless.mixed_moves(moves, np.tile(action_chances(control, model.n_actions)[0], (draws, 1)))
+    if chunk.ended is None:
+        earning = policy_mean(np.abs(chunk.rewards[:, 0]), control, 0).ravel() > 0
+        moving = endless.moving_states(model, chain, earning)
+    else:
+        moving = np.tile(~chunk.ended, draws)
+    totals = endless.discounted_totals(model, chain, moving)
+    rewards = policy_mean(chunk.rewards[:, 0], control, 0).ravel()
+    return totals(rewards, precision=_PRECISION).reshape(draws, -1)
