@@ -1,7 +1,7 @@
 """Models with a cost and an effect, such as QALYs, in place of one reward."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -36,7 +36,7 @@ class CostEffectModel(Generic[Model]):
             raise InputError(f"costs and effects differ in their {differs}; make them alike.")
         self.costs: Model = costs
         self.effects: Model = effects
-        timed = isinstance(costs, FiniteMDP) and not (costs.stationary and effects.stationary)
+        timed = any(isinstance(part, FiniteMDP) and not part.stationary for part in (costs, effects))
         if not all(map(np.array_equal, _transitions(costs, timed), _transitions(effects, timed))):
             raise InputError("costs and effects differ in their transitions; build both from the same ones.")
 
@@ -46,9 +46,7 @@ class CostEffectModel(Generic[Model]):
     @cached_property
     def mean(self) -> "CostEffectModel[FiniteMDP]":
         """The costs and effects of the mean model; for FiniteMDPs, the same ones."""
-        if isinstance(self.costs, FiniteMDP):
-            return self
-        return CostEffectModel(self.costs.mean, self.effects.mean)
+        return CostEffectModel[FiniteMDP](_mean(self.costs), _mean(self.effects))
 
     def at(self, willingness: float) -> Model:
         """The model whose reward is `willingness` × effect - cost, of the same type as `costs`.
@@ -58,14 +56,13 @@ class CostEffectModel(Generic[Model]):
         """
         on_costs, on_effects = self.weights()
         on_effects = on_effects * checks.number("willingness", willingness, 0, 1e15)
-        if isinstance(self.costs, FiniteMDP):
-            return _net_finite(self.costs, self.effects, -on_costs, on_effects)
-        return _net_uncertain(self.costs, self.effects, -on_costs, on_effects)
+        net: Callable[..., Any] = _net_finite if isinstance(self.costs, FiniteMDP) else _net_uncertain
+        return net(self.costs, self.effects, -on_costs, on_effects)
 
     def weights(self) -> tuple[Floats, Floats]:
         """What a cost and an effect count for in each epoch, [T + 1], under the larger of the two discount factors."""
         costs, effects = self.costs, self.effects
-        epochs = np.arange(costs.n_epochs + 1)
+        epochs: np.ndarray = np.arange(costs.n_epochs + 1)
         if costs.discount == effects.discount:
             return np.ones(epochs.size), np.ones(epochs.size)
         costs.require_horizon("Weighing costs against effects that have another discount")
@@ -85,14 +82,16 @@ class CostEffectModel(Generic[Model]):
         if not isinstance(policies, Mapping) or not policies:
             raise InputError("policies must give a name to each of one or more policies, as {name: policy}.")
         costs, effects = self.mean.costs, self.mean.effects
-        chances, totals = costs.checked_start(start), []
+        chances: Floats = costs.checked_start(start)
+        totals = []
         for name, policy in policies.items():
             try:
                 control = costs.checked_policy(policy, costs.exists, "has no transitions")
             except InputError as error:
                 raise InputError(f"Policy {name!r}: {error}") from error
-            values = (policy_mean(evaluate_policy(part, control), control)[0] for part in (costs, effects))
-            totals.append((name, *(float(value @ chances) for value in values)))
+            cost = policy_mean(evaluate_policy(costs, control), control)[0] @ chances
+            effect = policy_mean(evaluate_policy(effects, control), control)[0] @ chances
+            totals.append((name, cost, effect))
         return _with_increments(pd.DataFrame(totals, columns=["policy", "cost", "effect"]))
 
 
@@ -132,6 +131,10 @@ def _with_increments(table: pd.DataFrame) -> pd.DataFrame:
     )
 
 
+def _mean(model: FiniteMDP | UncertainMDP) -> FiniteMDP:
+    return model if isinstance(model, FiniteMDP) else model.mean
+
+
 def _outcomes(mdp: FiniteMDP, timed: bool) -> OutcomeList:
     return every_epoch(mdp, mdp.outcomes) if timed and mdp.stationary else mdp.outcomes
 
@@ -159,7 +162,7 @@ def _net_finite(costs: FiniteMDP, effects: FiniteMDP, on_costs: Floats, on_effec
         probability=probability,
         reward=on_costs[epoch] * cost + on_effects[epoch] * effect,
         terminal=on_costs[-1] * costs.terminal + on_effects[-1] * effects.terminal,
-        **costs.frame | {"discount": max(costs.discount, effects.discount)},
+        **(costs if costs.discount > effects.discount else effects).frame,
     )
 
 

@@ -55,7 +55,10 @@ class Chain:
 def mixed_moves(transitions: sparse.csr_array, chances: Floats) -> sparse.csr_array:
     """The chain [S, S] of taking each action with its chance [S, A], from `transitions` [S × A, S]."""
     data = transitions.data * np.repeat(chances.ravel(), np.diff(transitions.indptr))
-    moves = sparse.csr_array((data, transitions.indices.copy(), transitions.indptr[:: chances.shape[1]].copy()), (len(chances),) * 2)
+    moves = sparse.csr_array(
+        (data, transitions.indices.copy(), transitions.indptr[:: chances.shape[1]].copy()),
+        (len(chances),) * 2,
+    )
     moves.eliminate_zeros()
     return moves
 
@@ -159,7 +162,7 @@ def _policy_that_ends(mdp: FiniteMDP, among: Flags) -> Ints:
     steps = csgraph.dijkstra(backwards, indices=np.flatnonzero(rests), unweighted=True, min_only=True)
     if np.isinf(steps).any():
         raise NeverEnds(mdp, int(steps.argmax()), "every policy")
-    nearer = np.bincount(row, probability * (steps[next_state] < steps[state]), among.size)
+    nearer: np.ndarray = np.bincount(row, probability * (steps[next_state] < steps[state]), among.size)
     return np.where(rests, resting.argmax(axis=1), best_action(nearer.reshape(among.shape), among))
 
 

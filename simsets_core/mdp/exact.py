@@ -38,11 +38,11 @@ class Solution(NamedTuple):
 def require_finite(mdp: MDP) -> FiniteMDP:
     """`mdp`, provided that its transitions are known."""
     if not isinstance(mdp, FiniteMDP):
-        raise InputError("mdp must be a FiniteMDP: exact values need known transitions. Use sbpe or sbbi.")
+        raise InputError(
+            "mdp must be a FiniteMDP: exact values need known transitions. Use sbpe or sbbi for a simulator, "
+            "plausible_sets or .mean for an UncertainMDP, and .at(willingness) for a CostEffectModel."
+        )
     return mdp
-
-
-known = require_finite
 
 
 def backward_induction(mdp: FiniteMDP, state_values: Callable[[int, Floats], Floats]) -> Floats:
@@ -146,7 +146,3 @@ def tie_tolerance(mdp: MDP, values: Floats, control: Control) -> Floats:
             size = evaluate_policy(mdp.with_rewards(abs(reward), abs(terminal)), control)
     size += policy_mean(size, control)[..., None]
     return np.multiply(size, SOLVED_ROUNDING if mdp.endless else _ROUNDING, out=size)
-
-
-def rounding_allowance(values: Floats) -> float:
-    return 1e-12 * float(np.abs(values).max())

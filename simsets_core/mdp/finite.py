@@ -17,7 +17,6 @@ from simsets_core.mdp.model import MDP
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-ROW_SUM_TOLERANCE = checks.ROW_SUM_TOLERANCE
 # Without a horizon, values that differ by less than this share of their size are equal.
 SOLVED_ROUNDING = 1e-12
 
@@ -34,9 +33,6 @@ class OutcomeList(NamedTuple):
         return OutcomeList(
             self.row[which], self.next_state[which], self.probability[which], self.reward[which]
         )
-
-
-Outcomes = OutcomeList
 
 
 class FiniteMDP(MDP):
@@ -108,9 +104,7 @@ class FiniteMDP(MDP):
         checks.check_shape("reward", r, N=p.shape)
         outcomes = OutcomeList(row, following, p, r).take(p != 0)
         outcomes = outcomes.take(np.argsort(outcomes.row, kind="stable"))
-        if epoch_rewards is not None:
-            added = checks.float_array("epoch_rewards", epoch_rewards)
-            checks.check_shape("epoch_rewards", added, TSA=mdp.shape)
+        if (added := checked_epoch_rewards(mdp, epoch_rewards)) is not None:
             if epoch is None:
                 outcomes = every_epoch(mdp, outcomes)
             outcomes = outcomes._replace(reward=outcomes.reward + added.ravel()[outcomes.row])
@@ -125,7 +119,7 @@ class FiniteMDP(MDP):
         self.terminal = self.checked_terminal(terminal)
         row, next_state, probability, reward = outcomes
         self._require(row, "transitions", probability, probability > 0, "holds {:g}; use probabilities")
-        total = np.bincount(row, probability, math.prod(self._rows_shape))
+        total: np.ndarray = np.bincount(row, probability, math.prod(self._rows_shape))
         row_sum = total[row]
         near_one = abs(row_sum - 1) <= checks.ROW_SUM_TOLERANCE
         self._require(row, "transitions", row_sum, near_one, "sums to {:.7g}; make it sum to 1")
@@ -231,6 +225,14 @@ def has_axis_of_time(mdp: MDP, rewards: Floats, timed: bool, name: str = "reward
     shapes = {"SA": pairs, "SAS": (*pairs, n_states), "TSA": mdp.shape, "TSAS": (*mdp.shape, n_states)}
     checks.check_shape(name, rewards, **shapes)
     return rewards.ndim == 4 or (rewards.shape == mdp.shape and (timed or rewards.shape != shapes["SAS"]))
+
+
+def checked_epoch_rewards(mdp: MDP, epoch_rewards: ArrayLike | None) -> Floats | None:
+    if epoch_rewards is None:
+        return None
+    added = checks.float_array("epoch_rewards", epoch_rewards)
+    checks.check_shape("epoch_rewards", added, TSA=mdp.shape)
+    return checks.rewards("epoch_rewards", added).copy()
 
 
 def checked_indices(

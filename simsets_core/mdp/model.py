@@ -153,10 +153,10 @@ class MDP:
     def _keyed_policy(self, policy: Any) -> Control:
         """States that are left out must have no choice."""
         given = {self._states.by_label(state): choice for state, choice in policy.items()}
-        undecided = self._has_choice.any(axis=0)
+        undecided = np.array(self._has_choice.any(axis=0))
         undecided[list(given)] = False
         if undecided.any():
-            state = self.state_labels[undecided.argmax()]
+            state = self.state_labels[int(undecided.argmax())]
             raise InputError(f"policy has no action for state {state!r}, which has a choice. Give it one.")
         actions = self.allowed.argmax(axis=-1)
         mixtures = {s: choice for s, choice in given.items() if isinstance(choice, Mapping)}
@@ -251,6 +251,3 @@ def _is_keyed(given: Any) -> bool:
     return isinstance(given, Mapping) or (
         hasattr(given, "items") and given.ndim == 1 and all(isinstance(key, str) for key in given.index)
     )
-
-
-chosen = at_actions

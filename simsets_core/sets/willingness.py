@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simsets_core import checks
-from simsets_core.checks import Floats
+from simsets_core.checks import Floats, InputError
 from simsets_core.mdp.cost_effect import CostEffectModel
 from simsets_core.mdp.exact import evaluate_policy, solve
 from simsets_core.mdp.policies import Control, Policy, policy_mean
@@ -53,6 +53,8 @@ def willingness_ranges(
 
     Returns a row for each action and stretch: `action`, `low` and `high`; NaN for an action that is never in the set.
     """
+    if not isinstance(model, CostEffectModel):
+        raise InputError("model must be a CostEffectModel.")
     known = model.mean
     costs, effects = known.costs, known.effects
     s, t = costs.state_index(state), checks.whole_number("epoch", epoch, 0, costs.n_epochs - 1)

@@ -118,7 +118,9 @@ def test_bad_policies_and_starts_are_refused_by_name(call, message):
         call()
 
 
-@pytest.mark.parametrize(("timed", "axes"), itertools.product([False, True], ["sa", "san", "tsa", "tsan"]))
+@pytest.mark.parametrize(
+    ("timed", "axes"), list(itertools.product([False, True], ["sa", "san", "tsa", "tsan"]))
+)
 def test_rewards_and_transitions_each_may_change_with_the_epoch(timed, axes):
     arrays, policy = random_arrays(0, states=4, actions=3, horizon=5)
     p = arrays["transitions"] if timed else arrays["transitions"][0]

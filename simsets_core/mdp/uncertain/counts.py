@@ -78,10 +78,14 @@ class Posterior:
             count = span.stop - span.start
             probability = for_chances.standard_gamma(weight, (count, weight.size))
             if self._ends.size:
-                probability[:, pseudo[1]] *= _LEAST_PULL + (1 - _LEAST_PULL) * for_pull.random((count, 1)) ** 2
+                probability[:, pseudo[1]] *= (
+                    _LEAST_PULL + (1 - _LEAST_PULL) * for_pull.random((count, 1)) ** 2
+                )
             probability /= np.repeat(np.add.reduceat(probability, starts, axis=1), sizes, axis=1)
             following, earned = np.tile(next_state, (count, 1)), probability * reward
-            places = self._destinations(pseudo_pair // model.n_actions, for_places.random((count, *pseudo.shape)))
+            places = self._destinations(
+                pseudo_pair // model.n_actions, for_places.random((count, *pseudo.shape))
+            )
             following[:, pseudo] = places
             earned[:, pseudo] = probability[:, pseudo] * self._rewards(pseudo_pair, places)
             rewards = np.zeros((count, needed.size))
@@ -91,22 +95,28 @@ class Posterior:
             if self.epoch_rewards is not None:
                 rewards = rewards + self.epoch_rewards
             terminal = np.tile(self.terminal, (count, 1))
-            yield Chunk(bounds, following, probability, rewards, terminal, self.ended if self._ends.size else None)
+            yield Chunk(
+                bounds, following, probability, rewards, terminal, self.ended if self._ends.size else None
+            )
 
     def _with_room(self, needed: Flags) -> tuple[Steps, Ints]:
-        """The steps of the pairs `needed`, each pair's followed by two pseudo-steps; and where those are, [2, pairs]."""
+        """The steps of the pairs `needed`, with room for each pair's pseudo-steps; and that room, [2, pairs]."""
         seen, pairs = self._seen, np.flatnonzero(needed)
         kept = needed.ravel()[seen.pair]
         after = np.searchsorted(seen.pair[kept], pairs, "right").repeat(_PSEUDO_STEPS)
-        blank = (pairs.repeat(_PSEUDO_STEPS), 0, 1, 0)
-        steps = Steps._make(np.insert(column[kept], after, new) for column, new in zip(seen, blank, strict=True))
+        blank: tuple[Any, ...] = (pairs.repeat(_PSEUDO_STEPS), 0, 1, 0)
+        steps = Steps._make(
+            np.insert(column[kept], after, new) for column, new in zip(seen, blank, strict=True)
+        )
         return steps, (after + np.arange(after.size)).reshape(-1, _PSEUDO_STEPS).T.copy()
 
     def mean_outcomes(self, model: MDP) -> dict[str, Any]:
         """The arguments of `FiniteMDP.from_outcomes` for the steps and the mean pseudo-steps."""
         pull = _LEAST_PULL + (1 - _LEAST_PULL) / 3 if self._ends.size else 1
         spread = self._pseudo_steps[: model.n_states] + pull * self._pseudo_steps[model.n_states :]
-        checks.memory("The mean model", 100 * spread.nnz * model.n_actions, "Use fewer states, or merge some.")
+        checks.memory(
+            "The mean model", 100 * spread.nnz * model.n_actions, "Use fewer states, or merge some."
+        )
         added = spread[np.arange(model.n_states).repeat(model.n_actions)].tocoo()
         pseudo = (added.row, added.col, added.data, self._rewards(added.row, added.col))
         steps = Steps._make(map(np.concatenate, zip(self._seen, pseudo, strict=True)))
@@ -141,22 +151,32 @@ class Posterior:
         pair, next_state, count, _ = self._seen
         state, visits = pair // self.model.n_actions, self.counts.sum(axis=1)
         arrivals = np.bincount(next_state, count, n_states)
-        reached, live, resting = np.flatnonzero(arrivals), np.flatnonzero(~self.ended), np.flatnonzero(self.ended)
+        reached, live, resting = (
+            np.flatnonzero(arrivals),
+            np.flatnonzero(~self.ended),
+            np.flatnonzero(self.ended),
+        )
 
         def chances(*parts: tuple[Any, Ints, Ints]) -> "csr_array":
-            columns = zip(*(np.broadcast_arrays(*part) for part in (*parts, (1.0, resting, resting))), strict=True)
+            columns = zip(
+                *(np.broadcast_arrays(*part) for part in (*parts, (1.0, resting, resting))), strict=True
+            )
             weight, tail, head = (np.concatenate([array.ravel() for array in column]) for column in columns)
             return _matrix(weight / np.bincount(tail, weight)[tail], tail, head, (n_states, n_states))
 
-        onward = chances((count, state, next_state), (arrivals[reached], live[visits[live] == 0, None], reached))
-        return vstack([onward, chances((1.0, live[:, None], self._ends)) if self._ends.size else onward], format="csr")
+        onward = chances(
+            (count, state, next_state), (arrivals[reached], live[visits[live] == 0, None], reached)
+        )
+        return vstack(
+            [onward, chances((1.0, live[:, None], self._ends)) if self._ends.size else onward], format="csr"
+        )
 
-    def _destinations(self, states: Ints, uniforms: Floats) -> Ints:
+    def _destinations(self, states: Ints, uniforms: Floats) -> np.ndarray:
         """Where the pseudo-steps from `states` [2, pairs] lead, [D, 2, pairs]."""
-        steps, origin = self._pseudo_steps, states + [[0], [self.model.n_states]]
+        steps, origin = self._pseudo_steps, states + np.array([[0], [self.model.n_states]])
         # Each row sums to 1, so row i covers the cumulative chances from i to i + 1.
         entry = np.searchsorted(steps.data.cumsum(), origin + uniforms)
-        return steps.indices[np.clip(entry, steps.indptr[origin], steps.indptr[origin + 1] - 1)]
+        return steps.indices.take(entry.clip(steps.indptr[origin], steps.indptr[origin + 1] - 1))
 
     @cached_property
     def _joined(self) -> tuple[Steps, Ints]:
@@ -170,7 +190,9 @@ class Posterior:
         """Of pseudo-steps."""
         if self.known_rewards is None:
             of_pair, of_next_state = self._reward_parts
-            reward = np.clip(of_pair[pair] + of_next_state[next_state], self._seen.reward.min(), self._seen.reward.max())
+            reward = np.clip(
+                of_pair[pair] + of_next_state[next_state], self._seen.reward.min(), self._seen.reward.max()
+            )
         else:
             table = np.broadcast_to(self.known_rewards, (*self.counts.shape, self.model.n_states))
             reward = table[*np.divmod(pair, self.model.n_actions), next_state]
@@ -221,7 +243,7 @@ def _joined(steps: Steps, n_states: int) -> tuple[Steps, Ints]:
     """One entry for each pair and next state, sorted, with its mean reward; and the entry of each of `steps`."""
     pair, next_state, count, reward = steps
     _, first, entry = np.unique(pair * n_states + next_state, return_index=True, return_inverse=True)
-    total = np.bincount(entry, count)
+    total: np.ndarray = np.bincount(entry, count)
     # Offsets from one of the rewards, so that equal rewards have exactly their own mean.
     mean = reward[first] + np.bincount(entry, count * (reward - reward[first][entry])) / total
     return Steps(pair[first], next_state[first], total, mean), entry

@@ -10,7 +10,7 @@ from simsets_core.mdp.labels import Labels, checked_labels
 from simsets_core.text import abridged, listed, quoted
 
 CAUSAL_CAVEAT = (
-    "From logged data: the differences are causal only if the state holds all that drove the logged choices."
+    "From a log, differences are causal only if the state holds all that drove the logged choices."
 )
 _COLUMNS = ("state", "action", "reward", "next_state")
 _END = "end"

@@ -1,6 +1,7 @@
 """A model whose transitions and rewards are known only as a distribution."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -8,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simsets_core import checks
-from simsets_core.checks import Flags, InputError
+from simsets_core.checks import Flags, Floats, InputError
 from simsets_core.mdp.exact import solve
-from simsets_core.mdp.finite import FiniteMDP, checked_indices, has_axis_of_time
+from simsets_core.mdp.finite import FiniteMDP, checked_epoch_rewards, checked_indices, has_axis_of_time
 from simsets_core.mdp.labels import Labels
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, MixedPolicy, Policy, action_chances
@@ -31,7 +32,7 @@ class UncertainMDP(MDP):
 
     source: GivenDraws | Posterior
     n_draws: int | None = None
-    counts: checks.Floats | None = None
+    counts: Floats | None = None
     from_log_data = False
 
     @classmethod
@@ -60,7 +61,7 @@ class UncertainMDP(MDP):
             raise InputError(f"transitions has shape {p.shape}; it must be [D, S, A, S] or [D, T, S, A, S].")
         if r.ndim < 3 or not r.size:
             raise InputError(f"rewards has shape {r.shape}; it needs a first axis of draws, as in [D, S, A].")
-        model = cls(*p.shape[-3:-1], horizon, discount, state_labels, action_labels)
+        model = cls(p.shape[-3], p.shape[-2], horizon, discount, state_labels, action_labels)
         model.check_transitions_shape("Each draw of transitions", p[0])
         return model._with_draws(given_draws.from_arrays(model, p, r, terminal), allowed)
 
@@ -74,6 +75,7 @@ class UncertainMDP(MDP):
         probability: ArrayLike,
         reward: ArrayLike,
         epoch: ArrayLike | None = None,
+        epoch_rewards: ArrayLike | None = None,
         n_states: int,
         n_actions: int,
         horizon: float,
@@ -94,6 +96,10 @@ class UncertainMDP(MDP):
             checks.check_shape(name, array, DN=(len(array), p.shape[-1]))
         row, following = checked_indices(model, p.shape[1], epoch, state, action, next_state)
         source = given_draws.from_lists(model, row, following, p, r, terminal, epoch is not None)
+        if (added := checked_epoch_rewards(model, epoch_rewards)) is not None:
+            source = replace(
+                source, epoch_rewards=np.broadcast_to(added, (len(source.probability), *model.shape))
+            )
         return model._with_draws(source, allowed)
 
     @classmethod
@@ -132,7 +138,7 @@ class UncertainMDP(MDP):
         n, r = checks.float_array("counts", counts), checks.float_array("rewards", rewards)
         if n.ndim != 3 or n.shape[0] != n.shape[2]:
             raise InputError(f"counts has shape {n.shape}; it must be [S, A, S].")
-        model = cls(*n.shape[:2], horizon, discount, state_labels, action_labels)
+        model = cls(n.shape[0], n.shape[1], horizon, discount, state_labels, action_labels)
         checks.check_shape("rewards", r, SA=n.shape[:2], SAS=n.shape, TSA=model.shape)
         r = checks.rewards("rewards", r).copy()
         added = r if has_axis_of_time(model, r, False) else None
@@ -153,6 +159,7 @@ class UncertainMDP(MDP):
         next_state: ArrayLike,
         count: ArrayLike,
         reward: ArrayLike,
+        epoch_rewards: ArrayLike | None = None,
         n_states: int,
         n_actions: int,
         horizon: float,
@@ -166,7 +173,8 @@ class UncertainMDP(MDP):
         """A model from equally long lists: each outcome, with indices from 0, and how often it was seen.
 
         An outcome may repeat, also with another reward; rewards that vary are uncertain too. A state with no steps
-        from it is an end state. `logged` says that the steps are a log. The rest is as in `FiniteMDP`.
+        from it is an end state. `logged` says that the steps are a log. The rest is as in
+        `FiniteMDP.from_outcomes`.
         """
         model = cls(n_states, n_actions, horizon, discount, state_labels, action_labels)
         model.from_log_data = logged
@@ -175,7 +183,10 @@ class UncertainMDP(MDP):
         checks.check_shape("reward", r, N=n.shape)
         pair, following = checked_indices(model, n.size, None, state, action, next_state)
         steps = Steps._make(column[n > 0] for column in (pair, following, n, r))
-        return model._with_counts(Posterior(model, steps, model.checked_terminal(terminal)), allowed)
+        added = checked_epoch_rewards(model, epoch_rewards)
+        return model._with_counts(
+            Posterior(model, steps, model.checked_terminal(terminal), None, added), allowed
+        )
 
     @classmethod
     def from_log(
@@ -257,14 +268,14 @@ class UncertainMDP(MDP):
         if isinstance(self.source, GivenDraws):
             return self.source.chunks(self)
         needed = self.comparable(control) | (action_chances(control, self.n_actions) > 0)
-        return self.source.chunks(needed.any(axis=0), draws, seed)
+        return self.source.chunks(np.logical_or.reduce(needed), draws, seed)
 
     @property
     def _has_choice(self) -> Flags:
         return super()._has_choice if self.counts is not None else self.mean._has_choice
 
 
-def _checked_counts(name: str, counts: checks.Floats) -> checks.Floats:
+def _checked_counts(name: str, counts: Floats) -> Floats:
     if (wrong := ~((counts >= 0) & (counts <= 1e15))).any():
         at = checks.first_index(wrong)
         raise InputError(f"{name}{at} is {counts[*at]:g}; use a number of steps, from 0 to 1e15.")
