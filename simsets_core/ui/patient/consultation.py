@@ -43,6 +43,8 @@ def consultation_sidebar(simulated: bool = True) -> Consultation:
     try:
         current.patient()
     except InputError:
+        if not current.editing and current.form["age"] is None:
+            st.toast("Your own patient is never stored, so a link, a reload or a restart brings an empty form.")
         current.editing = True
     with whole_form():
         with st.sidebar:
