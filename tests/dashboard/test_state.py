@@ -137,7 +137,9 @@ def test_after_a_restart_the_form_and_the_results_agree(chromium, tab):
         expect(tab.get_by_test_id("stMain")).to_contain_text("Woman, 72", timeout=20_000)
         click(tab, "Edit")
     with serving(port=urlparse(address).port):
-        expect(tab.get_by_test_id("stApp")).to_have_attribute("data-test-connection-state", "CONNECTED", timeout=90_000)
+        expect(tab.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-connection-state", "CONNECTED", timeout=90_000
+        )
         click(tab, "Near-optimal")
         expect(tab.get_by_test_id("stMain")).to_contain_text("Still to fill in", timeout=60_000)
         expect(field(tab, "Age")).to_have_value("")

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from simsets_core.checks import InputError
-from simsets_core.hypertension.plans import plan_of
-from simsets_core.hypertension.regimens import NAMES
+from simsets_core.hypertension.plans.choosing import plan_of
 from simsets_core.ui.patient.assumptions import set_assumptions
 from simsets_core.ui.patient.state import open_patient
 from simsets_core.ui.shell.controls import check_offered, set_controls
@@ -47,5 +46,6 @@ def _open_case(file: Upload | None) -> None:
     visit = open_patient(case.patient, case.units)
     set_controls(**vars(case.settings))
     set_assumptions(case.settings.assumptions)
+    visit.plan.changes, visit.from_earlier_model = case.changes, case.model_changed
     if case.plan:
-        visit.set_plan(tuple(NAMES[action] for action in plan_of(case.plan)))
+        visit.set_plan(case.settings.evidence, plan_of(case.plan))

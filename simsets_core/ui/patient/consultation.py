@@ -6,17 +6,18 @@ from typing import NamedTuple
 import streamlit as st
 
 from simsets_core.checks import InputError
-from simsets_core.hypertension import wording
-from simsets_core.hypertension.analysis import PatientSets, find_sets
-from simsets_core.hypertension.evidence import EVIDENCE
-from simsets_core.hypertension.model import Model, build_model
+from simsets_core.hypertension.analysis import PatientSets, sets_of_model
+from simsets_core.hypertension.models import EVIDENCE, build_model
+from simsets_core.hypertension.models.model import Model
 from simsets_core.hypertension.patient import Patient
 from simsets_core.hypertension.profiles import PROFILES
+from simsets_core.hypertension.report import advice
+from simsets_core.hypertension.report import patient as words
 from simsets_core.hypertension.settings import Settings
 from simsets_core.sets.comparisons import REFERENCE_BATCHES
 from simsets_core.ui.patient.assumptions import checked_settings, setting_controls, show_changes
 from simsets_core.ui.patient.cases import open_case_control
-from simsets_core.ui.patient.form import offer_set_aside, patient_form
+from simsets_core.ui.patient.form import ask_about_pregnancy, offer_set_aside, patient_form
 from simsets_core.ui.patient.state import OWN, Visit, choose_example, new_patient, visit
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.errors import show_refusal, whole_form
@@ -33,33 +34,47 @@ class Consultation(NamedTuple):
     units: str
 
     def model(self) -> Model:
-        key = (self.patient, self.settings.evidence, self.settings.assumptions)
-        return remembered("model", key, lambda: build_model(*key))
+        return _model(self.patient, self.settings, "sets model")
 
 
 def consultation_sidebar(simulated: bool = True) -> Consultation:
     """The sidebar and the form are drawn whole before anything is refused, so that it can be mended."""
     current = visit()
-    try:
-        current.patient()
-    except InputError:
+    if not (complete := _is_complete(current)):
         if not current.editing and current.form["age"] is None:
-            st.toast("Your own patient is never stored, so a link, a reload or a restart brings an empty form.")
+            st.toast(
+                "Your own patient is never stored, so a link, a reload or a restart brings an empty form."
+            )
         current.editing = True
     with whole_form():
         with st.sidebar:
             _patient_picker(current)
         settings = setting_controls(simulated)
-        refusal = open_case_control()
+        refusal, evidence = open_case_control(), EVIDENCE[settings["evidence"]]
         # First on the page: a notice that came and went above it would take the focus from its fields.
         if current.editing:
-            patient_form(current, EVIDENCE[settings["evidence"]])
-        if urgent := wording.urgent_care(current.form["sbp"], current.form["dbp"]):
-            st.error(f"**{urgent}**")
+            patient_form(current, evidence)
+        elif current.patient().pregnancy_unanswered and "may_become_pregnant" not in evidence.unused:
+            ask_about_pregnancy(current)
         if refusal:
             show_refusal(refusal)
-        offer_set_aside(current)
+        if current.from_earlier_model:
+            st.info(words.MODEL_CHANGED)
+        if current.set_aside:
+            offer_set_aside(current)
+        # With a result, the safety lines say this.
+        urgent = advice.urgent_care(current.form["sbp"], current.form["dbp"])
+        if urgent and not (complete and evidence.ages[0] <= current.form["age"] <= evidence.ages[1]):
+            st.error(f"**{urgent}**")
     return Consultation(current.patient(), checked_settings(settings), current.units)
+
+
+def _is_complete(current: Visit) -> bool:
+    try:
+        current.patient()
+    except InputError:
+        return False
+    return True
 
 
 def _patient_picker(current: Visit) -> None:
@@ -71,16 +86,28 @@ def _patient_picker(current: Visit) -> None:
 
 
 def patient_sets(patient: Patient, settings: Settings, slot: str = "sets") -> PatientSets:
-    """A change of α, or of anything that is not a setting, runs no new simulation."""
-    result = remembered(
-        slot,
-        (patient, replace(settings, alpha=0.5)),
-        lambda: find_sets(patient, settings, curve_batches=REFERENCE_BATCHES),
-    )
-    return result if result.settings == settings else result.at_alpha(settings.alpha)
+    """A change of α or of the margin runs no new simulation."""
+
+    def find() -> PatientSets:
+        return sets_of_model(
+            _model(patient, settings, f"{slot} model"), settings, curve_batches=REFERENCE_BATCHES
+        )
+
+    first = remembered(f"{slot} run", (patient, replace(settings, alpha=0.5, margin_days=None)), find)
+
+    def compare() -> PatientSets:
+        result = first if first.settings.alpha == settings.alpha else first.at_alpha(settings.alpha)
+        return result if result.settings == settings else result.at_margin(settings.margin_days)
+
+    return remembered(slot, (patient, settings), compare)
+
+
+def _model(patient: Patient, settings: Settings, slot: str) -> Model:
+    inputs = (patient, settings.evidence, settings.assumptions)
+    return remembered(slot, inputs, lambda: build_model(*inputs))
 
 
 def show_patient(model: Model, *lines: str) -> None:
     """The heading, and `lines` of HTML beneath it."""
     show_changes(model.assumptions, model.evidence.name)
-    show_html(tag("h2", wording.headline(model)), tag("small", wording.DISCLAIMER), *lines)
+    show_html(tag("h2", words.headline(model)), tag("small", words.DISCLAIMER), *lines)

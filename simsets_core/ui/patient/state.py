@@ -1,55 +1,72 @@
 """The patient in a tab, and all that belongs to them. Another patient gets another `Visit`."""
 
 from dataclasses import MISSING, dataclass, field, fields
+from enum import Enum, auto
 from typing import Any
 
 from simsets_core.hypertension.assumptions import ASSUMPTIONS
+from simsets_core.hypertension.models.model import Change
 from simsets_core.hypertension.patient import CHOLESTEROLS, LABELS, UNITS, Patient, PatientError
-from simsets_core.hypertension.plans import GUIDELINE
-from simsets_core.hypertension.profiles import PROFILES
+from simsets_core.hypertension.plans.choosing import WrittenPlan
+from simsets_core.hypertension.profiles import DEFAULT_PROFILE, PROFILES
 from simsets_core.ui.shell import link
 from simsets_core.ui.shell.errors import MissingInput
-from simsets_core.ui.shell.link import linked
 from simsets_core.ui.shell.state import part, replace_part
 from simsets_core.ui.shell.typed_numbers import Mistyped
 
 OWN = "own"
-CUSTOM = "My own"
-_DISLIKE = ASSUMPTIONS["dislike_days"]
-_EMPTY_FORM = {each.name: None if each.default is MISSING else each.default for each in fields(Patient)}
+PERSONAL = ("dislike_days", "goal_sbp", "goal_dbp")
+"""The assumptions that belong to one patient."""
+# A clinic that follows NICE or WHO sets this goal for everyone, so it alone passes to the next patient.
+_CLINICS_GOAL = (140, 90)
+_EMPTY_FORM = {each.name: None if each.default is MISSING else each.default for each in fields(Patient)} | {
+    "drugs": ()
+}
 _NEEDED = ("age", "sex", "sbp", "dbp", *CHOLESTEROLS, "egfr")
+
+
+def linked_assumption(name: str, prefix: str = "", private: bool = False) -> Any:
+    """A field that is None at the assumption's default. A `private` one is in the address for an example only."""
+    read = link.number(ASSUMPTIONS[name].low, ASSUMPTIONS[name].high)
+    return link.linked(prefix + name, None, read, unless=lambda state: private and state.example == OWN)
+
+
+class Start(Enum):
+    AS_NOW = auto()
+    GUIDELINE = auto()
+    LIGHTEST = auto()
+    OPTIMUM = auto()
+    OWN = auto()
 
 
 @dataclass
 class PlanChoice:
-    start: str = GUIDELINE
-    own: tuple[str, ...] | None = None
-    """The user's own plan: a regimen's name for each year."""
-    one_regimen: str | None = None
-    year: int = 1
-    """The year last changed, or chosen to be."""
-    onwards: bool = False
+    start: Start = Start.GUIDELINE
+    own: dict[str, WrittenPlan] = field(default_factory=dict)
+    """The user's own plan under each clinical model, as one's regimens mean nothing to another."""
+    changes: tuple[Change, ...] = ()
     picked: tuple[Any, int] | None = None
-    """The inputs of a front on Trade-offs, and the point clicked on it."""
+    """The inputs of a front on Trade-offs, and the point chosen on it."""
+    year: int = field(default=1, compare=False)
+    """The year last changed, or chosen to be."""
+    onwards: bool = field(default=False, compare=False)
 
 
 @dataclass
 class Visit:
-    example: str = linked("patient", next(iter(PROFILES)), link.one_of([*PROFILES, OWN]))
+    example: str = link.linked("patient", DEFAULT_PROFILE, link.one_of([*PROFILES, OWN]))
     form: dict[str, Any] = field(default_factory=dict)
-    """Patient's fields as typed, with cholesterol in `units`."""
+    """Patient's fields as typed, with cholesterol in `units` and a text for each drug."""
     units: str = "mg/dL"
     editing: bool = False
-    dislike_days: float | None = linked(
-        "dislike_days",
-        None,
-        link.number(_DISLIKE.low, _DISLIKE.high),
-        unless=lambda visit: visit.example == OWN,
-    )
+    dislike_days: float | None = linked_assumption("dislike_days", private=True)
     """The patient's preference. None until they are asked."""
+    goal_sbp: float | None = linked_assumption("goal_sbp")
+    goal_dbp: float | None = linked_assumption("goal_dbp")
     plan: PlanChoice = field(default_factory=PlanChoice)
     set_aside: tuple[PlanChoice, float | None] | None = None
     """The plan and preference from before the form was edited."""
+    from_earlier_model: bool = False
 
     def __post_init__(self) -> None:
         self.form = _EMPTY_FORM | (
@@ -62,16 +79,12 @@ class Visit:
         for name, value in self.form.items():
             if isinstance(value, Mistyped):
                 raise PatientError(name, value.problem)
-        return Patient.in_units(self.units, **self.form)
+        return Patient.in_units(self.units, **self.form | {"drugs": "; ".join(self.form["drugs"])})
 
     def edited(self) -> None:
         """A correction cannot be told from another patient typed over this one, so the user is asked."""
-        self.example = OWN
-        if (self.plan.start, self.plan.own, self.plan.picked) != (
-            GUIDELINE,
-            None,
-            None,
-        ) or self.dislike_days is not None:
+        self.example, self.from_earlier_model = OWN, False
+        if self.plan != PlanChoice() or self.dislike_days is not None:
             self.set_aside = (self.plan, self.dislike_days)
             self.plan, self.dislike_days = PlanChoice(), None
 
@@ -79,12 +92,8 @@ class Visit:
         if self.set_aside:
             (self.plan, self.dislike_days), self.set_aside = self.set_aside, None
 
-    def set_plan(self, names: tuple[str, ...]) -> None:
-        self.plan.start, self.plan.own, self.set_aside = CUSTOM, names, None
-
-
-def visit() -> Visit:
-    return part(Visit)
+    def set_plan(self, evidence: str, plan: WrittenPlan) -> None:
+        self.plan.start, self.plan.own[evidence] = Start.OWN, plan
 
 
 @dataclass
@@ -93,17 +102,30 @@ class Waiting:
     """The user's own patient, while an example is shown."""
 
 
+def visit() -> Visit:
+    return part(Visit)
+
+
 def choose_example(name: str) -> None:
     """An example, or OWN to go back to the user's own patient."""
     before, waiting = visit(), part(Waiting)
     if before.example == OWN:
         waiting.own = before
-    replace_part(waiting.own if name == OWN and waiting.own else Visit(example=name))
+    if name == OWN and waiting.own:
+        replace_part(waiting.own)
+    else:
+        _begin(Visit(example=name, editing=name == OWN))
 
 
 def new_patient() -> None:
     """An empty form. The laboratory's units stay."""
-    replace_part(Visit(example=OWN, units=visit().units, editing=True))
+    _begin(Visit(example=OWN, units=visit().units, editing=True))
+
+
+def _begin(new: Visit) -> None:
+    if (visit().goal_sbp, visit().goal_dbp) == _CLINICS_GOAL:
+        new.goal_sbp, new.goal_dbp = _CLINICS_GOAL
+    replace_part(new)
 
 
 def open_patient(patient: Patient, units: str = "mg/dL", dislike_days: float | None = None) -> Visit:
@@ -114,4 +136,5 @@ def open_patient(patient: Patient, units: str = "mg/dL", dislike_days: float | N
 
 
 def form_of(patient: Patient, units: str = "mg/dL") -> dict[str, Any]:
-    return vars(patient) | {name: round(getattr(patient, name) / UNITS[units], 10) for name in CHOLESTEROLS}
+    cholesterols = {name: round(getattr(patient, name) / UNITS[units], 10) for name in CHOLESTEROLS}
+    return vars(patient) | cholesterols | {"drugs": tuple(map(str, patient.doses))}

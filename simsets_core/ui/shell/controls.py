@@ -1,17 +1,17 @@
 """The settings that the pages share. They are kept in the page's address, so a link restores them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from simsets_core.checks import InputError
-from simsets_core.hypertension.evidence import EVIDENCE
-from simsets_core.hypertension.settings import DEFAULTS, MAX_BUDGET_DAYS, MAX_SEED, Settings
-from simsets_core.sets.kinds import BUDGET, KINDS, NEAR_OPTIMAL, SIMILAR
-from simsets_core.sets.result import PLAUSIBLE
+from simsets_core.hypertension.models import EVIDENCE
+from simsets_core.hypertension.report.sets import KIND_TITLES
+from simsets_core.hypertension.settings import DEFAULTS, MAX_DAYS, MAX_SEED, Settings
+from simsets_core.sets.result import BUDGET, PLAUSIBLE, SIMILAR
 from simsets_core.sets.tuning import SWEPT_ALPHAS
 from simsets_core.ui.shell import link, widgets
 from simsets_core.ui.shell.errors import whole_form
@@ -21,9 +21,34 @@ from simsets_core.ui.shell.widgets import Bound, Shown, bind
 
 BATCHES = (10, 20, 30, 50, 100, 150, 200, 300, 400, 500, 700, 1000, 1500, 2000)
 BATCH_SIZES = (*(step * 10**power for power in range(2, 7) for step in (1, 2, 5)), 10**7)
-KIND_TITLES = {SIMILAR: "Similar", NEAR_OPTIMAL: "Near-optimal", BUDGET: "Within a budget"}
-_STOPS: dict[str, Sequence[float]] = {"alpha": SWEPT_ALPHAS, "batches": BATCHES, "batch_size": BATCH_SIZES}
-_SYMBOLS = {"alpha": "α", "batches": "B", "batch_size": "K"}
+_PLACE_OF_DEFAULT_SIZE = 100_000.5
+
+
+class _Slider(NamedTuple):
+    label: str
+    stops: Sequence[float]
+    shown: Shown
+    help: str
+
+
+_SLIDERS = {
+    "alpha": _Slider(
+        "Significance level (α)",
+        SWEPT_ALPHAS,
+        "{:g}".format,
+        "The accepted chance, in each year, that some interval misses the truth. A smaller α gives wider sets.",
+    ),
+    "batches": _Slider(
+        "Batches (B)", BATCHES, str, "How many times the simulation is repeated. More give sharper sets."
+    ),
+    "batch_size": _Slider(
+        "Draws in a batch (K)",
+        BATCH_SIZES,
+        lambda size: "default" if size is None else f"{size:,}",
+        "Simulated outcomes of each choice in one batch. More give sharper sets, and take no longer. The default is "
+        "100,000 for a patient, the paper's size with its model, and 10,000 for your own model.",
+    ),
+}
 
 
 @dataclass
@@ -31,8 +56,9 @@ class Controls:
     """Named as in Settings, but as typed: a value may be one that Settings refuses."""
 
     evidence: str = linked("evidence", DEFAULTS.evidence, link.one_of(EVIDENCE))
-    kind: str = linked("kind", SIMILAR, link.one_of([*KINDS, PLAUSIBLE]))
-    budget_days: float = linked("budget", DEFAULTS.budget_days, link.number(0, MAX_BUDGET_DAYS))
+    kind: str = linked("kind", SIMILAR, link.one_of(KIND_TITLES))
+    margin_days: float | None = linked("margin_days", None, link.number(0, MAX_DAYS))
+    budget_days: float = linked("budget", DEFAULTS.budget_days, link.number(0, MAX_DAYS))
     alpha: float = linked("alpha", DEFAULTS.alpha, link.number(SWEPT_ALPHAS[0], SWEPT_ALPHAS[-1]))
     batches: int = linked("B", DEFAULTS.batches, link.whole_number(BATCHES[0], BATCHES[-1]))
     batch_size: int | None = linked("K", None, link.whole_number(BATCH_SIZES[0], BATCH_SIZES[-1]))
@@ -49,32 +75,15 @@ def set_controls(**values: Any) -> None:
             setattr(controls, each.name, values[each.name])
 
 
-def simulation_controls(seed: bool = True) -> dict[str, Any]:
-    """α, B, K and the seed, named as in Settings. K is None at its default, which depends on the model."""
+def simulation_controls(shown: Collection[str] = (*_SLIDERS, "seed")) -> dict[str, Any]:
+    """α, B, K and the seed, named as in Settings. K is None at its default, which depends on the model.
+
+    Only those in `shown` get a control. A seed that gets none is not checked.
+    """
+    controls = part(Controls)
     with st.sidebar.container(key="simulation"):
-        values = {
-            "alpha": _slider(
-                "Significance level (α)",
-                "alpha",
-                "{:g}".format,
-                "The accepted chance, in each year, that some interval misses the truth. A smaller α gives wider sets.",
-            ),
-            "batches": _slider(
-                "Batches (B)",
-                "batches",
-                str,
-                "How many times the simulation is repeated. More give narrower sets.",
-            ),
-            "batch_size": _slider(
-                "Draws in a batch (K)",
-                "batch_size",
-                lambda size: "default" if size is None else f"{size:,}",
-                "Simulated outcomes of each choice in one batch. More give narrower sets, and take no longer. "
-                "By default it is the paper's size for a patient (about 1,300 to 15,000, by age), "
-                "and 10,000 for your own model.",
-            ),
-        }
-        return values | {"seed": seed_control()} if seed else values
+        values = {name: _slider(name) if name in shown else getattr(controls, name) for name in _SLIDERS}
+        return values | {"seed": seed_control() if "seed" in shown else controls.seed}
 
 
 def seed_control() -> int:
@@ -89,23 +98,36 @@ def seed_control() -> int:
     return seed
 
 
-def _slider(label: str, name: str, shown: Shown, help: str) -> Any:
-    controls, default = part(Controls), getattr(DEFAULTS, name)
+def _slider(name: str) -> Any:
+    controls, default, slider = part(Controls), getattr(DEFAULTS, name), _SLIDERS[name]
     bound = bind(controls, name)
-    if bound.value not in (*_STOPS[name], default):
+    if bound.value not in (*slider.stops, default):
         controls.between_stops[name] = bound.value
-    stops = {*_STOPS[name], default, controls.between_stops.get(name, default)}
-    return widgets.slider(label, bound, sorted(stops, key=lambda stop: stop or 10_000.5), shown, help=help)
+    stops = {*slider.stops, default, controls.between_stops.get(name, default)}
+    in_order = sorted(stops, key=lambda stop: stop or _PLACE_OF_DEFAULT_SIZE)
+    return widgets.slider(slider.label, bound, in_order, slider.shown, help=slider.help)
+
+
+def margin_control() -> float | None:
+    controls = part(Controls)
+    margin: float | None = widgets.number(
+        "Margin, healthy days",
+        bind(controls, "margin_days"),
+        0,
+        MAX_DAYS,
+        optional=True,
+        called="The margin",
+        placeholder=f"{EVIDENCE[controls.evidence].margin_days:g}",
+        help="A year's regimen is as good as the guideline's if it differs by no more than this.",
+    )
+    return margin
 
 
 def evidence_control() -> None:
     widgets.radio(
-        "Evidence",
+        "Model",
         bind(part(Controls), "evidence"),
-        list(EVIDENCE),
-        horizontal=True,
-        help="2025 is today's practice: the 2025 AHA/ACC guideline, PREVENT risk and recent trials. 2017 is the "
-        "paper's: the 2017 ACC/AHA guideline and the Pooled Cohort Equations.",
+        {name: evidence.title for name, evidence in EVIDENCE.items()},
     )
 
 
@@ -116,15 +138,19 @@ def control_bar() -> DeltaGenerator:
 def kind_controls(bar: DeltaGenerator | None = None) -> dict[str, Any]:
     """The kind of set and the budget, named as in Settings, drawn in `bar` or a new one."""
     with bar or control_bar():
-        kind = kind_control()
+        uncertain = EVIDENCE[part(Controls).evidence].uncertain
+        kind = kind_control(
+            {kind: title for kind, title in KIND_TITLES.items() if uncertain or kind != PLAUSIBLE}
+        )
         budget = DEFAULTS.budget_days
         if kind == BUDGET:
-            budget = budget_control(bind(part(Controls), "budget_days"), "healthy days", MAX_BUDGET_DAYS)
+            budget = budget_control(bind(part(Controls), "budget_days"), "healthy days", MAX_DAYS)
     return {"kind": kind, "budget_days": budget}
 
 
-def kind_control(kinds: dict[str, str] = KIND_TITLES) -> str:
-    """`kinds` are those on offer, with their titles."""
+def kind_control(kinds: dict[str, str] | None = None) -> str:
+    """`kinds` are those on offer, with their titles; by default, those that need no uncertain model."""
+    kinds = kinds or {kind: title for kind, title in KIND_TITLES.items() if kind != PLAUSIBLE}
     kind: str = widgets.segments(
         "Kind of set", bind(part(Controls), "kind"), kinds, label_visibility="collapsed"
     )
@@ -141,11 +167,11 @@ def budget_control(bound: Bound, unit: str, most: float = 1e9) -> float:
 
 
 def check_offered(settings: Settings) -> None:
-    for name, stops in _STOPS.items():
+    for name, (label, stops, *_) in _SLIDERS.items():
         value = getattr(settings, name)
         if value is not None and not stops[0] <= value <= stops[-1]:
             raise InputError(
-                f"This case has {_SYMBOLS[name]} = {value:,}, and the dashboard offers {stops[0]:,} to {stops[-1]:,}. "
+                f"{label} is {value:,} in this case, and the dashboard offers {stops[0]:,} to {stops[-1]:,}. "
                 "Open it with: simsets sets --case FILE"
             )
     if settings.quantile != DEFAULTS.quantile:

@@ -96,7 +96,8 @@ class _Choices:
         return None if place is None else self.values[place]
 
     def read(self, words: str | None) -> Any:
-        return self.at(None if words is None else self.words.index(words))
+        """What the user types, where `accept_new_options` lets them, comes as that text."""
+        return self.values[self.words.index(words)] if words in self.words else words
 
     def connect(self, label: str, bound: Bound, place: int | None) -> dict[str, Any]:
         return connect(label, bound._replace(value=self.at(place)), self.read)
