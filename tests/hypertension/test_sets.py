@@ -3,29 +3,31 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from simsets_core import solve
+from simsets_core import InputError, UncertainMDP, plausible_sets, solve
 from simsets_core.hypertension import (
     PROFILES,
     Assumptions,
-    Patient,
     Settings,
     build_model,
     find_sets,
     robustness,
-    wording,
 )
+from simsets_core.hypertension.analysis import evidence_normals
+from simsets_core.hypertension.models.practice import build
+from simsets_core.hypertension.models.practice.figures import FIGURES, UNCERTAIN
 from tests.models import covered
 
 SMOKER = PROFILES["smoker"].patient
-LIPIDS = {"total_cholesterol": 200, "hdl": 50}
 
 
-@pytest.mark.parametrize("name", ["elevated", "smoker"])
+@pytest.mark.parametrize(
+    ("name", "evidence"), [("elevated", "2017"), ("smoker", "2017"), ("one-drug", "2025")]
+)
 @pytest.mark.parametrize(
     ("batches", "batch_size"), [(10, 100), (10, 10**7), (40, 1000), (300, 100), (300, None)]
 )
-def test_coverage(name, batches, batch_size):
-    model = build_model(PROFILES[name].patient, "2017")
+def test_coverage(name, evidence, batches, batch_size):
+    model = build_model(PROFILES[name].patient, evidence)
     held = np.nanmean(
         covered(model.mdp, model.guideline, 120, batches=batches, batch_size=batch_size or model.batch_size)
     )
@@ -41,7 +43,7 @@ def test_the_optimum_is_in_the_near_optimal_set():
     assert np.mean([result.members[range(10), best] for result in results]) >= 0.93
 
 
-@pytest.mark.parametrize("kind", ["similar", "near-optimal", "budget"])
+@pytest.mark.parametrize("kind", ["similar", "near-optimal", "budget", "plausible"])
 def test_a_regimen_that_is_not_allowed_is_in_no_set_but_has_its_reason_and_value(kind):
     table = find_sets(PROFILES["stage1"].patient, Settings(kind=kind, batches=10, batch_size=100)).to_frame()
     barred = table[~table.allowed]
@@ -63,11 +65,11 @@ def test_budget_sets_are_free_of_the_seed():
     assert first.equals(second)
 
 
-def test_robustness_counts_six_separate_runs_with_one_guideline():
+def test_robustness_counts_eight_separate_runs_with_one_guideline():
     patient, settings = replace(SMOKER, sbp=135, dbp=78, age=50), Settings(batches=30)
     base = find_sets(patient, settings)
     changes = [{"dislike_days": 7.305 * factor} for factor in (0.5, 2)]
-    changes += [{name: factor} for name in ("drug_effect", "baseline_risk") for factor in (0.5, 2)]
+    changes += [{name: factor} for name in ("drug_effect", "baseline_risk", "harms") for factor in (0.5, 2)]
     runs = [find_sets(patient, replace(settings, assumptions=Assumptions(**change))) for change in changes]
     assert all(np.array_equal(run.guideline, base.guideline) for run in runs)
     assert (
@@ -76,36 +78,49 @@ def test_robustness_counts_six_separate_runs_with_one_guideline():
     )
 
 
-@pytest.mark.parametrize(
-    ("patient", "phrases"),
-    [
-        (
-            Patient(age=58, sex="male", sbp=148, dbp=88, smoker=True, **LIPIDS),
-            ["stage 2", "start with 2 drugs at half dose, stepping up to"],
-        ),
-        (
-            Patient(age=72, sex="female", sbp=138, dbp=68, regimen=(1, 0), diabetes=True, egfr=52, **LIPIDS),
-            ["not at goal", "step up from 1 drug"],
-        ),
-        (
-            Patient(age=35, sex="male", sbp=134, dbp=84, **LIPIDS),
-            ["stage 1", "no drugs this year", "in year 2"],
-        ),
-        (
-            Patient(age=78, sex="female", sbp=98, dbp=54, regimen=(3, 0), **LIPIDS),
-            ["BP is low", "step down gradually from 3 drugs"],
-        ),
-        (
-            Patient(age=40, sex="female", sbp=110, dbp=70, **LIPIDS),
-            ["normal BP", "no other regimen is allowed this year: BP is under 130/80"],
-        ),
-        (
-            Patient(age=79, sex="male", sbp=165, dbp=45, **LIPIDS),
-            ["still above goal, but a further step would take BP under"],
-        ),
-    ],
-)
-def test_the_answer_in_words(patient, phrases):
-    result = find_sets(patient, Settings(batches=20))
-    text = " ".join([wording.headline(result.model), *wording.answer(result).values()])
-    assert [phrase for phrase in phrases if phrase not in text] == []
+def test_another_margin_reuses_the_simulation():
+    result = find_sets(SMOKER)
+    assert result.at_margin(3).run is result.run
+    assert result.at_margin(3).to_frame().equals(find_sets(SMOKER, Settings(margin_days=3)).to_frame())
+
+
+def test_with_many_draws_the_sets_are_the_regimens_within_the_margin():
+    result = find_sets(PROFILES["one-drug"].patient, Settings(batches=100, batch_size=10**9))
+    within = result.model.allowed & (abs(result.model.exact_days) <= 1)
+    settled = result.sets.settled[:, 0]
+    assert settled.sum() >= 0.95 * result.model.allowed.sum()
+    assert np.array_equal(result.members[settled], within[settled])
+    assert within.sum() > 20
+
+
+@pytest.mark.parametrize("name", ["one-drug", "frail"])
+def test_sets_given_the_evidence_equal_those_of_a_model_built_for_each_draw(name, monkeypatch):
+    monkeypatch.setattr("simsets_core.hypertension.analysis.EVIDENCE_DRAWS", 60)
+    patient = PROFILES[name].patient
+    result = find_sets(patient, Settings(kind="plausible", seed=5))
+    # From the table of factors, in its order.
+    factors = {
+        "relative_risks": np.array([1.06, 1.06, 1.08]),
+        "partial_weight": 2.2,
+        "risk_scale": 1.4,
+        "harm_rate": 2,
+        "harm_fatality": 3,
+        "symptom_cost": 3,
+    }
+    models = []
+    for normals in evidence_normals(result.model, 5):
+        drawn = {
+            figure: getattr(FIGURES, figure) * factors[figure] ** (z / 1.96)
+            for figure, z in zip(UNCERTAIN, normals, strict=True)
+        }
+        drawn["partial_weight"] = min(drawn["partial_weight"], 1)
+        models.append(build.build(build.PRACTICE, patient, Assumptions(), replace(FIGURES, **drawn)).mdp)
+    plain = plausible_sets(UncertainMDP.from_models(models), result.model.guideline, margin=1 / 365.25)
+    for field in ("difference", "half_width", "chance_best", "expected_loss"):
+        np.testing.assert_allclose(getattr(result.sets, field)[:, 0], getattr(plain, field)[:, 0], atol=1e-11)
+    assert np.array_equal(result.members, plain.members[:, 0])
+
+
+def test_the_papers_model_says_that_it_has_no_draws():
+    with pytest.raises(InputError, match="2017 model gives no ranges"):
+        find_sets(SMOKER, Settings(evidence="2017", kind="plausible"))

@@ -15,13 +15,14 @@ from simsets_core.text import listed, quoted
 MAX_LENGTH = 1000
 _BY_NAME = {name.lower(): drug for drug in FORMULARY.values() for name in (drug.name, *drug.other_names)}
 _NOTHING = {"", "none", "no", "nil", "no drugs"}
-_TIMES_A_DAY = {
-    r"b\.?i?\.?d\b\.?|twice|(?:two|2) ?times|2 ?x(?= ?(?:da|a d|per|/))|q ?12 ?h|every 12 hours": 2,
-    r"t\.?i\.?d\b\.?|t\.?d\.?s\b\.?|(?:three|3) ?times|3 ?x(?= ?(?:da|a d|per|/))|q ?8 ?h|every 8 hours": 3,
-    r"q\.?i\.?d\b\.?|q\.?d\.?s\b\.?|(?:four|4) ?times|q ?6 ?h|every 6 hours": 4,
-    r"[oq]\.?d\b\.?|once": 1,
-}
-_TOKEN = re.compile("|".join([*_TIMES_A_DAY, r"\d*\.\d+|\d+(?:,\d+)?|[^\W\d_]+|\S"]).join(("(?:", ")")))
+_TIMES_A_DAY = (
+    r"[oq]\.?d\b|once",
+    r"b\.?i?\.?d\b|twice|(?:two|2) ?times|2 ?x(?= ?(?:da|a d|per|/))|q ?12 ?h|every 12 hours",
+    r"t\.?i\.?d\b|t\.?d\.?s\b|(?:three|3) ?times|3 ?x(?= ?(?:da|a d|per|/))|q ?8 ?h|every 8 hours",
+    r"q\.?i\.?d\b|q\.?d\.?s\b|(?:four|4) ?times|q ?6 ?h|every 6 hours",
+)
+# The number of the group that matches is the times a day. Then a number, a word, or any other sign.
+_TOKEN = re.compile("".join(f"({words})|" for words in _TIMES_A_DAY) + r"\d*\.\d+|\d+(?:,\d+)?|[^\W\d_]+|\S")
 _MG_PER_UNIT = {"mg": 1.0, "mgs": 1.0, "g": 1000.0, "mcg": 0.001, "µg": 0.001, "μg": 0.001, "ug": 0.001}
 _TIMES_OF_DAY = {
     "morning",
@@ -42,7 +43,7 @@ _SALTS += " hydrochloride hcl cilexetil medoxomil kamedoxomil erbumine arginine 
 _FORMS = "er xr xl sr mr la cr cd cc retard extended modified release tab tabs tablet tablets cap caps capsule capsules"
 _FILLERS = "daily a per day each every po oral orally by mouth at in the and with"
 _IGNORED = {*f"{_SALTS} {_FORMS} {_FILLERS}".split(), *",;+&()[].:|"}
-_JOINERS = set("/-–")
+_JOINERS, _SEPARATORS = set("/-–"), set(",;")
 
 
 class MissingDoseError(InputError):
@@ -99,13 +100,14 @@ def _read_text(text: str, assume_standard: bool) -> Doses:
 
 def _items(text: str) -> list[_Item]:
     items: list[_Item] = []
-    joined = False
-    for token in _TOKEN.findall(text):
+    joined = separated = False
+    for match in _TOKEN.finditer(text):
+        token, times = match[0], match.lastindex
         if token in _JOINERS or token in _IGNORED:
             joined = token in _JOINERS or (joined and token.isalpha())
+            separated |= token in _SEPARATORS
             continue
         item = items[-1] if items else None
-        times = next((count for words, count in _TIMES_A_DAY.items() if re.fullmatch(words, token)), 0)
         if item is None:
             items.append(_Item([_leading_drug(token)]))
         elif times:
@@ -116,11 +118,11 @@ def _items(text: str) -> list[_Item]:
             item.mg_per_unit = _MG_PER_UNIT[token]
         elif token[-1].isdecimal():
             item.amounts.append(token)
-        elif item.amounts:
+        elif item.amounts or separated:
             items.append(_Item([drug_named(token)], joined_to_last=joined))
         elif (drug := drug_named(token)) not in item.drugs:
             item.drugs.append(drug)
-        joined = False
+        joined = separated = False
     if not items:
         raise InputError(f"names no drug in {quoted(text)}. Write it as in 'lisinopril 20'.")
     return items
