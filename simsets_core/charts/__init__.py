@@ -4,8 +4,9 @@ A chart function may look at its table's columns but never at the rows, so the d
 chart once and swap the data. Columns that begin with a capital letter are the tooltip.
 """
 
-from simsets_core.charts.cells import model_cells, patient_cells
+from simsets_core.charts.cells import model_cells
 from simsets_core.charts.lines import convergence, lines
+from simsets_core.charts.patient.cells import patient_cells
 from simsets_core.charts.sets import heatmap, intervals, share_heatmap
 
 __all__ = ["convergence", "heatmap", "intervals", "lines", "model_cells", "patient_cells", "share_heatmap"]
