@@ -18,7 +18,7 @@ from simsets_core.hypertension import (
     review_plan,
 )
 from simsets_core.hypertension.report.plan import comparison_rows, option_rows
-from tests.benchmarks.measure import Row, duration, ratio, side_by_side
+from tests.benchmarks.measure import Row, ratio, side_by_side
 from tests.browser import SIMSETS
 from tests.hypertension.patients import nhanes_adults
 
