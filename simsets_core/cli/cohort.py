@@ -9,10 +9,9 @@ from typing import Any
 import click
 
 from simsets_core.checks import InputError
-from simsets_core.cli.options import FILE, choice, settings_from, settings_options
+from simsets_core.cli.options import FILE, choice
 from simsets_core.cli.output import print_paragraphs, progress_bar
-from simsets_core.hypertension import wording
-from simsets_core.hypertension.assumptions import YEARS
+from simsets_core.cli.settings import settings_from, settings_options
 from simsets_core.hypertension.cohort import (
     Choices,
     UnclearColumnsError,
@@ -23,11 +22,14 @@ from simsets_core.hypertension.cohort import (
 )
 from simsets_core.hypertension.cohort.columns.choices import DOSES_ASSUMED, OTHERS
 from simsets_core.hypertension.cohort.columns.codes import MEANINGS
-from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS
+from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS, SEVERAL
 from simsets_core.hypertension.cohort.columns.questions import Needs, Question
 from simsets_core.hypertension.cohort.running import MAX_WORKERS
 from simsets_core.hypertension.cohort.sample import template_instructions
+from simsets_core.hypertension.models import EVIDENCE
 from simsets_core.hypertension.patient import UNITS
+from simsets_core.hypertension.report.patient import DISCLAIMER, model_limits
+from simsets_core.hypertension.report.sets import kind_explained
 from simsets_core.tables import atomic_file, check_destination, write_table
 
 _PATH = click.Path(path_type=Path)
@@ -42,7 +44,7 @@ _PATH = click.Path(path_type=Path)
     "columns",
     multiple=True,
     metavar="FIELD=HEADING",
-    help="Read a field from this column; with nothing after =, from none. Repeat it for cvd or pregnant.",
+    help="Read a field from this column; with nothing after =, from none. Repeat it for cvd, pregnant or drugs.",
 )
 @click.option("--ignore", multiple=True, metavar="HEADING", help="Do not read this column as anything.")
 @click.option(
@@ -100,7 +102,8 @@ def _run(files: tuple[Path, ...], out: Path, options: dict[str, Any]) -> None:
         cohort = read_cohort(files, settings.evidence, _choices(options))
     except UnclearColumnsError as error:
         raise InputError(_asked(error.questions)) from None
-    years = min(options["years"] or YEARS, YEARS)
+    years = EVIDENCE[settings.evidence].years
+    years = min(options["years"] or years, years)
     check_destination(out, rows=len(cohort) + (years - 1) * sum(map(bool, cohort.patients)))
     if saved:
         with atomic_file(saved) as file:
@@ -110,8 +113,12 @@ def _run(files: tuple[Path, ...], out: Path, options: dict[str, Any]) -> None:
         result = run_cohort(cohort, settings, workers=options["workers"], progress=progress)
     write_table(result.to_frame(years=years, with_settings=True), out)
     click.echo(f"{result!r}\n")
-    print_paragraphs(wording.kind_explained(settings), wording.MODEL_BIAS, wording.DISCLAIMER)
-    click.echo(f"Wrote {out}." + (" Its column `problem` gives each cause." if result.left_out() else ""))
+    print_paragraphs(
+        kind_explained(settings), model_limits(result.first_model) if result.ran.size else "", DISCLAIMER
+    )
+    click.echo(f"Wrote {out}." + (" Its column `problem` gives each cause." if any(result.problems) else ""))
+    if cohort.undosed and not cohort.answers.doses:
+        click.echo(f"--doses standard would score {cohort.undosed:,} more, who take drugs at unknown doses.")
 
 
 def _choices(options: dict[str, Any]) -> Choices:
@@ -119,7 +126,7 @@ def _choices(options: dict[str, Any]) -> Choices:
     columns: dict[str, list[str]] = {}
     for text in options["columns"]:
         field, heading = _split(text, "=", "--column", "sbp=Systolic")
-        columns[field] = [*columns.get(field, []), heading] if field in EXCLUDING else [heading]
+        columns[field] = [*columns.get(field, []), heading] if field in SEVERAL else [heading]
     codes = {key: dict(given) for key, given in saved.codes.items()}
     for text in options["codes"]:
         usage = ("--codes", "sex:1=male,2=female")

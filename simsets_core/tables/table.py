@@ -79,6 +79,11 @@ class Column:
         marks = {text for text in set(self.text) if numbers.tidy(text) in numbers.MISSING}
         return [text in marks for text in self.text]
 
+    @cached_property
+    def all_text(self) -> str:
+        """Each different text among the cells, on a line of its own and in lower case, to search for words."""
+        return "\n".join(cell for cell in set(self.cells) if isinstance(cell, str)).lower()
+
     @property
     def is_ascii(self) -> bool:
         return all(cell.isascii() for cell in self.cells if isinstance(cell, str))

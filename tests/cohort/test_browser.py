@@ -104,14 +104,15 @@ def test_old_results_are_gone_during_a_run_and_a_stopped_run_can_be_run_again(se
     expect(stop).to_be_visible(timeout=60_000)
 
 
-def test_after_a_restart_the_sample_does_not_pass_for_the_users_file(tab, upload, monkeypatch):
+def test_after_a_restart_the_sample_does_not_pass_for_the_users_file(tab, upload):
     port = browser.free_port()
-    monkeypatch.setattr(browser, "free_port", lambda: port)
-    with browser.serving() as (address, _):
+    with browser.serving(port=port) as (address, _):
         visit(tab, f"{address}/cohort?B=20")
         upload(**{"clinic.csv": table_bytes(synthetic_cohort(3))})
         shows(tab, "3 patients")
-    with browser.serving():
+    with browser.serving(port=port):
+        expect(tab.get_by_role("radio", name="Within a budget")).to_be_enabled(timeout=90_000)
+        click(tab, "Within a budget")
         shows(tab, "120 patients")
         settle(tab)
         assert "no real people" in main_text(tab)

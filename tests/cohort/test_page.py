@@ -3,7 +3,7 @@
 import pytest
 
 from simsets_core.hypertension import Settings
-from simsets_core.hypertension.cohort import run_cohort, synthetic_cohort
+from simsets_core.hypertension.cohort import report, run_cohort, synthetic_cohort
 from simsets_core.tables import table_bytes
 from simsets_core.ui.cohort import results
 from simsets_core.ui.cohort.state import CohortInputs
@@ -26,7 +26,9 @@ def with_file(open_page):
 
 
 def words(page):
-    return " ".join(element.value for element in [*page.markdown, *page.caption, *page.warning, *page.error])
+    return " ".join(
+        element.value for element in [*page.markdown, *page.caption, *page.warning, *page.error, *page.metric]
+    )
 
 
 def patients(page, column):
@@ -35,8 +37,10 @@ def patients(page, column):
 
 def test_it_opens_on_the_sample_with_the_librarys_answer(open_page):
     text = words(open_page("cohort", kind="budget"))
-    assert "Synthetic sample" in text
-    assert run_cohort(synthetic_cohort(), Settings(kind="budget")).answer() in text
+    assert "no real people" in text
+    assert all(
+        tile.value in text for tile in report.tiles(run_cohort(synthetic_cohort(), Settings(kind="budget")))
+    )
 
 
 def test_codes_and_units_are_answered_on_the_page_and_half_an_answer_is_none(with_file):
@@ -108,4 +112,4 @@ def test_an_error_names_the_file_and_is_no_dead_end(with_file, content, cause):
     assert "clinic" in page.error[0].value
     assert page.header
     assert control(page, "Template")
-    assert "Synthetic sample" in words(control(page, "Remove").click().run())
+    assert "no real people" in words(control(page, "Remove").click().run())

@@ -4,9 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from simsets_core import evaluate_policy, solve
+from simsets_core.charts.cohort import fewer_drugs, set_sizes
 from simsets_core.hypertension import Assumptions, Patient, Settings, find_sets
 from simsets_core.hypertension.cohort import Choices, read_cohort, run_cohort, running, synthetic_cohort
 from simsets_core.hypertension.cohort.result import GROUPS
+from simsets_core.hypertension.models import EVIDENCE, build_model
+from simsets_core.hypertension.plans.outcomes import outcome_of
+from simsets_core.hypertension.profiles import PROFILES
+from simsets_core.hypertension.report.advice import next_step, safety_lines
+from tests.hypertension.toy import TOY
 from tests.reference import reference_file
 
 QUICK = Settings(batches=20, seed=3)
@@ -27,26 +34,81 @@ def result(frame):
     "settings",
     [
         QUICK,
+        Settings(kind="plausible"),
+        Settings(evidence="toy", batches=10),
         Settings(kind="near-optimal", batches=20, evidence="2017"),
         Settings(kind="budget", assumptions=Assumptions(dislike_days=60)),
     ],
     ids=lambda settings: settings.kind,
 )
-def test_a_patients_rows_equal_their_own_sets(settings):
+def test_a_patients_rows_equal_their_own_sets(settings, monkeypatch):
+    monkeypatch.setitem(EVIDENCE, "toy", TOY)
     cohort = read_cohort(synthetic_cohort(6), settings.evidence)
     rows = run_cohort(cohort, settings).to_frame().set_index(["id", "year"])
     for name, patient in zip(cohort.ids, cohort.patients, strict=True):
         for year, cells in find_sets(patient, settings).to_frame().groupby("year"):
             row, inside, guideline = rows.loc[name, year], cells[cells.in_set], cells[cells.guideline].iloc[0]
-            assert row["set"] == "; ".join(f"{cell.standard}+{cell.half}" for cell in inside.itertuples())
+            counts = [f"{cell.standard}+{cell.half}" for cell in inside.itertuples()]
+            assert row["set"].split("; ") == (counts if settings.evidence == "2017" else list(inside.regimen))
+            assert row.guideline_regimen == guideline.regimen
+            assert row.fewest_regimen in set(inside.regimen)
             assert (row.set_size, row.age) == (len(inside), guideline.age)
             assert (row.guideline_standard, row.guideline_half) == (guideline.standard, guideline.half)
             assert row.fewest_standard + row.fewest_half == (inside.standard + inside.half).min()
             assert row.resolution_days == pytest.approx(cells.half_width.max() * 365.25)
 
 
-@pytest.mark.parametrize("evidence", ["2017", "2025"])
-def test_the_guideline_matches_the_independent_implementation(evidence):
+def test_a_model_of_three_years_and_200_actions_goes_through(monkeypatch):
+    monkeypatch.setitem(EVIDENCE, "toy", TOY)
+    result = run_cohort(synthetic_cohort(4), Settings(evidence="toy", kind="budget", budget_days=400))
+    rows = result.to_frame(with_settings=True)
+    assert (rows.year.tolist(), rows.set_size.max() > 127) == ([1, 2, 3] * 4, True)
+    for patient, row in zip(result.patients, rows[::3].itertuples(), strict=True):
+        model = build_model(patient, "toy")
+        assert row.guideline_healthy_years == pytest.approx(
+            evaluate_policy(model.mdp, model.guideline)[0, 0, model.guideline_plan[0]]
+        )
+        assert row.optimum_regimen == model.names[solve(model.mdp).policy[0, 0]]
+    assert "Events in three years" in repr(result)
+    for chart in (set_sizes, fewer_drugs):
+        assert chart(result.by_year("age")).to_dict()["layer"]
+
+
+def test_the_next_step_safety_lines_and_outcomes_are_the_patients_own():
+    patients = [profile.patient for profile in PROFILES.values() if not any(profile.patient.regimen)]
+    frame = pd.DataFrame([vars(patient) | {"avoid": ", ".join(patient.avoid)} for patient in patients])
+    frame = frame.drop(columns="regimen").assign(goal=["135/85"] + [""] * (len(patients) - 1))
+    result = run_cohort(frame, EXACT)
+    assert result.patients == patients
+    for row, patient in zip(result.to_frame(years=1, with_settings=True).itertuples(), patients, strict=True):
+        own = Assumptions(goal_sbp=135, goal_dbp=85) if row.row == 1 else Assumptions()
+        model = build_model(patient, assumptions=own)
+        assert (row.next_step, row.goal_sbp) == (str(next_step(model)), model.goal[0])
+        assert row.safety == " ".join(line.text for line in safety_lines(model))
+        for name, plan in {"now": [model.now] * 10, "guideline": model.guideline_plan}.items():
+            outcome = outcome_of(model, plan)
+            assert (getattr(row, f"{name}_events"), getattr(row, f"{name}_harms")) == (
+                outcome.events,
+                outcome.harms,
+            )
+
+
+def test_each_kind_of_step_is_counted_and_a_low_bp_on_drugs_is_urgent():
+    frame = pd.DataFrame(
+        {
+            "sbp": [115, 165, 165, 97, 124],
+            "drugs": ["", "", "amlodipine 5", "amlodipine 10", "lisinopril 10"],
+            "avoid": ["", "", "", "", "cough"],
+            "weight": [1000, 2000, 3000, 4000, 10000],
+        }
+    ).assign(age=60, sex="male", dbp=70, total_cholesterol=200, hdl=45)
+    result = run_cohort(frame, EXACT)
+    assert list(result.next_steps().values()) == pytest.approx([0.05, 0.1, 0.15, 0.2, 0.5])
+    assert repr(result).startswith("BP needs prompt clinical care in row 4.")
+
+
+def test_the_papers_guideline_matches_the_independent_implementation():
+    evidence = "2017"
     expected = pd.read_csv("tests/fixtures/hypertension_expected.csv").query(f"evidence == {evidence}")
     first = expected[expected.year == 1]
     rows = run_cohort(first, Settings(kind="budget", evidence=evidence), Choices(others="ignore")).to_frame()
@@ -142,13 +204,14 @@ def test_summaries_equal_a_plain_loop(result, by):
         return {
             "stage": row.start_stage,
             "sex": row.sex,
+            "step": GROUPS["step"][result.records["step"][row.row - 1]],
             "age": "{0}0–{0}9".format((row.age - row.year + 1) // 10),
             "risk": GROUPS["risk"][sum(row.start_risk >= cut for cut in (0.05, 0.1, 0.2))],
         }[by]
 
     sums = {}
     for row in result.to_frame().itertuples():
-        fewest = min(sum(map(int, regimen.split("+"))) for regimen in row.set.split("; "))
+        fewest = min(0 if regimen == "none" else regimen.count("+") + 1 for regimen in row.set.split("; "))
         values = np.array([1, row.set_size, fewest < row.guideline_standard + row.guideline_half])
         sums[group(row), row.year] = sums.get((group(row), row.year), 0) + row.weight * values
     summary = result.by_year(by).set_index(["group", "year"])
@@ -168,10 +231,15 @@ def test_a_weight_counts_as_that_many_patients():
     pd.testing.assert_frame_equal(weighted.outcomes(), repeated.outcomes())
 
 
-def test_untreated_events_are_prevents_own_risk_and_the_optimum_is_highest(result):
+def test_events_as_now_are_prevents_own_risk_and_the_optimum_is_highest(result):
     rows = result.to_frame(years=1)
-    risks = [find_sets(patient, EXACT).model.course.risks["ascvd"][0] for patient in result.cohort.patients]
-    assert result.outcomes().events.iloc[-1] == pytest.approx(rows.weight @ risks)
+    # Frailty doubles other deaths, which leaves fewer to have an event.
+    robust = [not patient.frail for patient in result.patients]
+    np.testing.assert_allclose(rows.now_events[robust], rows.start_risk[robust], rtol=1e-6)
+    now = result.outcomes().set_index("plan").loc["As now"]
+    assert (now.events, now.harms) == pytest.approx(
+        (rows.weight @ rows.now_events, rows.weight @ rows.now_harms)
+    )
     assert (
         rows.optimum_healthy_years >= rows[["guideline_healthy_years", "fewest_healthy_years"]].max(axis=1)
     ).all()
@@ -179,7 +247,7 @@ def test_untreated_events_are_prevents_own_risk_and_the_optimum_is_highest(resul
 
 def test_every_stage_is_named():
     patient = vars(Patient(age=50, sex="male", sbp=118, dbp=70, total_cholesterol=180, hdl=50)).copy()
-    del patient["regimen"]
+    del patient["regimen"], patient["avoid"]
     frame = pd.DataFrame(
         patient | {"sbp": [118, 120, 130, 140, 100, 130], "regimen_half": [0, 0, 0, 0, 1, 1]}
     )

@@ -11,20 +11,25 @@ import pandas as pd
 
 from simsets_core import checks
 from simsets_core.checks import Floats, InputError
-from simsets_core.hypertension.cohort.columns import codes
+from simsets_core.hypertension.cohort.columns import codes, drugs
 from simsets_core.hypertension.cohort.columns.choices import AS_RECOGNISED, Choices
-from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS
+from simsets_core.hypertension.cohort.columns.faults import Blank, Excluded, Fault
+from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS, unused_by
 from simsets_core.hypertension.cohort.columns.interpreting import Reading, interpret
 from simsets_core.hypertension.cohort.columns.questions import UnclearColumnsError
-from simsets_core.hypertension.cohort.columns.values import Blank, Excluded, Fault, values_of
+from simsets_core.hypertension.cohort.columns.values import values_of
 from simsets_core.hypertension.cohort.sources import Sources, cohort_table
-from simsets_core.hypertension.evidence import DEFAULT_EVIDENCE, EVIDENCE
+from simsets_core.hypertension.models import DEFAULT_EVIDENCE, EVIDENCE
+from simsets_core.hypertension.models.model import Pressure
 from simsets_core.hypertension.patient import FLAGS, Patient, PatientError
-from simsets_core.hypertension.wording import urgent_care
+from simsets_core.hypertension.report.advice import urgent_care
 from simsets_core.tables import Table
 from simsets_core.text import abridged, quoted
 
 _MOST_LISTED = 12
+_DOSES_ASSUMED = (
+    "Standard doses are assumed where there are none, and one drug where a yes is all that is known."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,9 +44,13 @@ class Cohort:
     ids: list[str]
     weights: Floats | None
     patients: list[Patient | None]
+    goals: list[Pressure | None]
+    """A patient's own BP goal, which comes before that of the settings."""
     problems: list[str]
     urgent: list[str]
     """Words for a BP that needs prompt care, in rows with a problem too."""
+    undosed: int
+    """How many rows have a problem that assuming standard doses would mend."""
 
     def __len__(self) -> int:
         return len(self.patients)
@@ -52,22 +61,20 @@ class Cohort:
             [
                 (name, reading.headings, reading.how)
                 for name, reading in self.readings.items()
-                if name not in EVIDENCE[self.evidence].unused
+                if name not in unused_by(self.evidence)
             ],
             columns=["field", "column", "read_as"],
         )
 
     def assumed(self) -> str:
         """The absent columns, and what stands in for each."""
-        unsaid = EVIDENCE[self.evidence].unused
-        if not any(self.readings[name].columns for name in DOSES):
-            unsaid += DOSES
-        absent = [
-            f"{FIELDS[name].label} ({FIELDS[name].if_absent}){reading.remark}"
-            for name, reading in self.readings.items()
-            if not reading.columns and name not in unsaid
-        ]
-        return f"Absent, and so assumed: {'; '.join(absent)}." if absent else ""
+        unsaid = (*unused_by(self.evidence), "id", "weight", "goal", "avoid", "drugs")
+        absent: dict[str, list[str]] = {}
+        for name, reading in self.readings.items():
+            if not reading.columns and name not in unsaid:
+                absent.setdefault(FIELDS[name].if_absent or "", []).append(FIELDS[name].label)
+        parts = [f"{', '.join(labels)} ({assumed})" for assumed, labels in absent.items()]
+        return f"Absent, and so assumed: {'; '.join(parts)}." if parts else ""
 
     def notes(self) -> list[str]:
         """What was left out, and what the user may not expect."""
@@ -75,7 +82,7 @@ class Cohort:
         known = {column for it in self.readings.values() for column in (*it.columns, *it.earlier)}
         listings = {
             f"Not used with the {self.evidence} evidence": [
-                column.heading for name in EVIDENCE[self.evidence].unused for column in found[name]
+                column.heading for name in unused_by(self.evidence) for column in found.get(name, [])
             ],
             "Columns not read": [column.heading for column in self.table.columns if column not in known],
             "Identifiers in several rows, each of which counts": [
@@ -84,6 +91,7 @@ class Cohort:
         }
         return [
             *self.table.notes,
+            *([_DOSES_ASSUMED] if self.answers.doses == "standard" else []),
             *(
                 f"{words}: {abridged(map(quoted, names), _MOST_LISTED, counted=True)}."
                 for words, names in listings.items()
@@ -113,7 +121,8 @@ def read_cohort(
     evidence: the clinical model to read for. A column that it does not use causes no question or problem.
     choices: the answers to what `UnclearColumnsError` asks, which is raised wherever a guess could be wrong.
     """
-    unused = EVIDENCE[checks.one_of("evidence", evidence, EVIDENCE)].unused
+    unused = unused_by(checks.one_of("evidence", evidence, EVIDENCE))
+    assume_standard = choices.doses == "standard"
     table = cohort_table(source, choices, name)
     found = interpret(table, choices, unused)
     if found.questions:
@@ -122,19 +131,21 @@ def read_cohort(
         field: cells
         for reading in found.readings.values()
         if reading.columns and reading.field != "id"
-        for field, cells in values_of(reading).items()
+        for field, cells in values_of(reading, assume_standard).items()
     }
     rows = table.rows.tolist()
     patients: list[Patient | None] = [None] * len(table)
     problems = [""] * len(table)
+    undosed = 0
     for position, cells in enumerate(zip(*columns.values(), strict=True)):
         if position in table.faults:
             problems[position] = f"Row {rows[position]} {table.faults[position]}."
             continue
         try:
-            patients[position] = _patient(dict(zip(columns, cells, strict=True)), unused)
+            patients[position] = _patient(dict(zip(columns, cells, strict=True)), unused, assume_standard)
         except InputError as error:
             problems[position] = row_problem(rows[position], error)
+            undosed += isinstance(error, drugs.UndosedError)
     identifiers = found.readings["id"].columns
     ids = identifiers[0].text if identifiers else list(map(str, rows))
     weights = None
@@ -144,42 +155,39 @@ def read_cohort(
         urgent_care(*(None if isinstance(cell, Fault) else cell for cell in pressures))
         for pressures in zip(columns["sbp"], columns["dbp"], strict=True)
     ]
-    return Cohort(table, evidence, found.readings, found.answers, ids, weights, patients, problems, urgent)
+    goals = [None if isinstance(cell, Fault) else cell for cell in columns.get("goal", [None] * len(table))]
+    return Cohort(
+        table,
+        evidence,
+        found.readings,
+        found.answers,
+        ids,
+        weights,
+        patients,
+        goals,
+        problems,
+        urgent,
+        undosed,
+    )
 
 
 def row_problem(row: int, error: InputError) -> str:
     return f"Row {row}: {error.plain if isinstance(error, PatientError) else error}"
 
 
-def _patient(row: dict[str, Any], unused: Collection[str]) -> Patient:
+def _patient(row: dict[str, Any], unused: Collection[str], assume_standard: bool) -> Patient:
     for name in EXCLUDING:
         if isinstance(row.get(name), Excluded):
             raise InputError(row[name])
-    if row["sex"] == "male":
-        row.pop("pregnant", None)
-    treated = row.pop("on_bp_drugs", None)
+    for name in ("pregnant", "may_become_pregnant"):
+        if row["sex"] == "male" or isinstance(row.get(name), Blank):
+            row.pop(name, None)
+    named, treated, count = row.pop("drugs", None), row.pop("on_bp_drugs", None), row.pop("count", 1)
     doses = [row.pop(name, None) for name in DOSES]
     row = {name: cell for name, cell in row.items() if not (name in unused and isinstance(cell, Fault))}
     if faults := [cell for cell in row.values() if isinstance(cell, Fault)]:
         raise InputError(" Also, ".join(dict.fromkeys(faults)))
-    for name in ("weight", *EXCLUDING):
+    for name in ("weight", "goal", *EXCLUDING):
         row.pop(name, None)
-    flags = {name: row[name] == codes.YES for name in FLAGS if name in row}
-    return Patient(**row | flags, regimen=_regimen(treated, doses))
-
-
-def _regimen(treated: str | None, doses: list[Any]) -> tuple[int, int]:
-    """Doses and the mark "on BP drugs" must agree, and a gap in either is filled only by the other."""
-    counted = any(dose for dose in doses if not isinstance(dose, Fault))
-    if treated == codes.YES and not counted:
-        raise InputError(f"on BP drugs, but without doses; count them in columns {' and '.join(DOSES)}.")
-    if treated == codes.NO and counted:
-        raise InputError("marked as not on BP drugs, but with doses; correct one or the other.")
-    if treated == codes.NO:
-        doses = [0 if isinstance(dose, Blank) else dose for dose in doses]
-    if isinstance(treated, Fault) and not counted and not (isinstance(treated, Blank) and doses == [0, 0]):
-        raise InputError(treated)
-    for dose in doses:
-        if isinstance(dose, Fault):
-            raise InputError(dose)
-    return doses[0] or 0, doses[1] or 0
+    flags = {name: row[name] == codes.YES for name in (*FLAGS, "may_become_pregnant") if name in row}
+    return Patient(**row | flags, **drugs.taken(named, treated, doses, count if assume_standard else 0))

@@ -6,8 +6,19 @@ import pandas as pd
 from simsets_core import checks
 from simsets_core.hypertension.cohort.columns.fields import FIELDS
 from simsets_core.hypertension.cohort.sources import MAX_PATIENTS
+from simsets_core.hypertension.drugs.formulary import REASONS
 
 SAMPLE_SIZE = 120
+
+_PRESCRIPTIONS = (
+    "lisinopril 10",
+    "amlodipine 5",
+    "losartan 50",
+    "ramipril 5, amlodipine 5",
+    "losartan 100, hydrochlorothiazide 12.5",
+    "lisinopril 20, amlodipine 10, chlorthalidone 12.5",
+    "metoprolol 100, lisinopril 20",
+)
 
 # What to write, and an example.
 _TEMPLATE = {
@@ -18,13 +29,17 @@ _TEMPLATE = {
     "dbp": ("Diastolic BP in mmHg", "86"),
     "total_cholesterol": ("In mg/dL or mmol/L, the same for all", "215"),
     "hdl": ("HDL cholesterol, in the same units", "42"),
-    "regimen_standard": ("BP drugs at a standard dose", "1"),
-    "regimen_half": ("BP drugs at half a dose", "0"),
+    "drugs": ("BP drugs taken now, in mg a day; empty for none", "lisinopril 20, amlodipine 5"),
     "smoker": ("Smokes now: yes or no", "no"),
     "diabetes": ("yes or no", "no"),
     "egfr": ("mL/min/1.73 m²", "85"),
     "statin": ("Takes one, and the cholesterol was measured on it: yes or no", "no"),
     "lifestyle_tried": ("Lifestyle change already tried: yes or no", "yes"),
+    "albuminuria": ("Urine albumin of 30 mg/g or more: yes or no", "no"),
+    "frail": ("Moderate or severe frailty, repeated falls or dizziness on standing: yes or no", "no"),
+    "may_become_pregnant": ("For women under 50: yes or no; empty if not asked", "no"),
+    "avoid": (f"Any of: {', '.join(REASONS)}", "gout"),
+    "goal": ("The patient's own BP goal; empty for the usual one", "140/90"),
     "black": ("yes or no; used by the paper's model only", "no"),
     "cvd": ("Past heart attack, stroke, angina or heart failure: a yes leaves the patient out", "no"),
     "pregnant": ("A yes leaves the patient out", "no"),
@@ -38,7 +53,7 @@ def synthetic_cohort(size: int = SAMPLE_SIZE, seed: int = 0) -> pd.DataFrame:
     def about(mean: float | np.ndarray, deviation: float, low: int, high: int) -> np.ndarray:
         return rng.normal(mean, deviation, size).clip(low, high).round().astype(int)
 
-    def yes_for(share: float) -> np.ndarray:
+    def yes_for(share: float | np.ndarray) -> np.ndarray:
         return np.where(rng.random(size) < share, "yes", "no")
 
     age, female = rng.integers(40, 80, size), rng.random(size) < 0.5
@@ -58,8 +73,15 @@ def synthetic_cohort(size: int = SAMPLE_SIZE, seed: int = 0) -> pd.DataFrame:
             "egfr": about(128 - 0.7 * age, 14, 30, 125),
             "statin": yes_for(0.25),
             "lifestyle_tried": yes_for(0.3),
-            "regimen_standard": treated * rng.integers(1, 3, size),
-            "regimen_half": treated * rng.integers(0, 2, size),
+            "drugs": np.where(treated, rng.choice(_PRESCRIPTIONS, size), "none"),
+            "avoid": np.where(
+                rng.random(size) < 0.08, rng.choice(["cough", "gout", "ankle-swelling"], size), ""
+            ),
+            "albuminuria": yes_for(0.07),
+            "frail": yes_for(0.15 * (age >= 70)),
+            "may_become_pregnant": yes_for(0.3 * (female & (age < 46))),
+            "cvd": "no",
+            "pregnant": "no",
         }
     )
 

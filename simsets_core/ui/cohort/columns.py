@@ -5,10 +5,9 @@ from collections.abc import Hashable
 import streamlit as st
 
 from simsets_core.hypertension.cohort import Cohort, read_cohort
-from simsets_core.hypertension.cohort.columns.fields import FIELDS
+from simsets_core.hypertension.cohort.columns.fields import FIELDS, unused_by
 from simsets_core.hypertension.cohort.columns.interpreting import Reading, interpret
 from simsets_core.hypertension.cohort.columns.questions import Needs
-from simsets_core.hypertension.evidence import EVIDENCE
 from simsets_core.tables import Table
 from simsets_core.ui.cohort import questions
 from simsets_core.ui.cohort.source import file_names
@@ -25,7 +24,7 @@ from simsets_core.ui.shell.widgets import bind
 
 def checked_cohort(table: Table, source: Hashable, evidence: str) -> tuple[Cohort | None, Hashable]:
     """The cohort, or None while a question is open; and a key that changes whenever the cohort does."""
-    inputs, unused = part(CohortInputs), EVIDENCE[evidence].unused
+    inputs, unused = part(CohortInputs), unused_by(evidence)
     if not inputs.files:
         return remembered("cohort", evidence, lambda: read_cohort(table, evidence)), evidence
     if inputs.carried_over:

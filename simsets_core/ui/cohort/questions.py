@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from simsets_core.hypertension.cohort.columns import codes
-from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS
+from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS, SEVERAL
 from simsets_core.hypertension.cohort.columns.interpreting import Reading, with_doubts_answered
 from simsets_core.hypertension.cohort.columns.questions import Doubt, Needs, Question
 from simsets_core.hypertension.patient import UNITS
@@ -63,7 +63,7 @@ def _units_control(place: str, value: str | None) -> None:
 def _column_control(place: str, reading: Reading, table: Table, settled: bool) -> None:
     name, label = reading.field, FIELDS[reading.field].label
     now, headings = tuple(column.heading for column in reading.columns), list(dict.fromkeys(table.headings))
-    if name in EXCLUDING:
+    if name in SEVERAL:
         bound = Bound(now, lambda chosen: _choose(name, chosen, now), place)
         widgets.several(f"Columns for “{label}”", bound, headings, placeholder=NO_COLUMN, width=560)
         if not settled and pressed("Read no column", f"none for {name}"):
@@ -130,7 +130,7 @@ def _code_controls(place: str, field: str, column: Column, found: dict[str, str 
 def _doubt_controls(doubts: Sequence[Doubt], readings: dict[str, Reading]) -> None:
     inputs = part(CohortInputs)
     draft = inputs.drafts.setdefault("doubts", {})
-    open_fields = [name for name, it in readings.items() if name in EXCLUDING or not it.columns]
+    open_fields = [name for name, it in readings.items() if name in SEVERAL or not it.columns]
     options = {None: "Not needed"} | {name: FIELDS[name].label for name in open_fields if name != "id"}
     doubts = sorted(doubts, key=lambda doubt: (not doubt.suggested, doubt.about is None))
     read_as = {doubt.column.heading: doubt.about if doubt.suggested else None for doubt in doubts}
@@ -148,7 +148,7 @@ def _doubt_controls(doubts: Sequence[Doubt], readings: dict[str, Reading]) -> No
     if rest := [doubt.column.heading for doubt in doubts[_MOST_DOUBTS:]]:
         read_as |= dict.fromkeys(rest)
         st.caption(plain(f"Not needed either, unless you correct it below: {', '.join(rest)}."))
-    chosen = [name for name in read_as.values() if name and name not in EXCLUDING]
+    chosen = [name for name in read_as.values() if name and name not in SEVERAL]
     with st.container(horizontal=True):
         accepted = pressed("That is right", type="primary")
         ignored = any(read_as.values()) and pressed("None is needed")

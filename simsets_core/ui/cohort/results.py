@@ -1,4 +1,4 @@
-"""The Cohort page's parts: its table, its run, and what is shown of the result."""
+"""The Cohort page's run, and what is shown of its result."""
 
 from collections.abc import Hashable
 
@@ -6,16 +6,15 @@ import pandas as pd
 import streamlit as st
 
 from simsets_core.charts.cohort import fewer_drugs, set_sizes
-from simsets_core.hypertension import wording
-from simsets_core.hypertension.assumptions import YEARS
-from simsets_core.hypertension.cohort import Cohort, CohortSets, run_cohort
-from simsets_core.hypertension.evidence import EVIDENCE
-from simsets_core.hypertension.regimens import Regimen
+from simsets_core.hypertension.cohort import Cohort, CohortSets, report, run_cohort
+from simsets_core.hypertension.cohort.running import with_goal
+from simsets_core.hypertension.report.numbers import span
+from simsets_core.hypertension.report.patient import events, healthy_days, model_limits
+from simsets_core.hypertension.report.sets import kind_explained
 from simsets_core.hypertension.settings import Settings
-from simsets_core.tables import FORMATS
-from simsets_core.tables.writing import EXCEL_ROWS
+from simsets_core.ui.cohort.questions import doses_control
 from simsets_core.ui.cohort.state import CohortInputs
-from simsets_core.ui.patient.assumptions import Assumed
+from simsets_core.ui.patient.assumptions import set_assumptions
 from simsets_core.ui.patient.state import open_patient
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.drawing import draw, show_table
@@ -24,16 +23,18 @@ from simsets_core.ui.shell.results import long_run, remembered
 from simsets_core.ui.shell.state import part
 from simsets_core.ui.shell.widgets import bind, pressed
 
-GROUPINGS = {"stage": "BP stage", "age": "Age", "sex": "Sex", "risk": "Ten-year risk"}
+GROUPINGS = {"stage": "BP stage", "age": "Age", "sex": "Sex", "risk": "Risk", "step": "Next step"}
 # A larger cohort waits for a click, so that its columns can be checked and several controls moved first.
 RUNS_UNASKED = 2000
+# Excel is slow to write, so a larger cohort's workbook has a row for each patient, and not for each year.
+EXCEL_ALL_YEARS = 3000
 
 
 def cohort_sets(cohort: Cohort, key: Hashable, settings: Settings) -> CohortSets | None:
     """None while a large cohort waits for its click."""
-    job, inputs = (key, settings), part(CohortInputs)
-    task = f"the sets of {len(cohort):,} patients"
-    if len(cohort) > RUNS_UNASKED and inputs.started != job:
+    job, inputs, count = (key, settings), part(CohortInputs), sum(map(bool, cohort.patients))
+    task = f"the sets of {count:,} patients"
+    if count > RUNS_UNASKED and inputs.started != job:
         if pressed(f"Find {task}", "find the sets", type="primary"):
             inputs.started = job
             st.rerun()
@@ -41,58 +42,57 @@ def cohort_sets(cohort: Cohort, key: Hashable, settings: Settings) -> CohortSets
     return long_run(
         f"Finding {task}",
         job,
-        lambda report: run_cohort(cohort, settings, progress=report),
-        slot="cohort sets",
+        lambda progress: run_cohort(cohort, settings, progress=progress),
+        "cohort sets",
     )
 
 
+def show_problems(result: CohortSets) -> None:
+    if urgent := report.urgent_care(result):
+        st.error(f"**{urgent}**")
+    if words := report.left_out(result):
+        with st.expander(words, expanded=not result.ran.size, icon="⚠️"):
+            pairs = zip(result.cohort.ids, result.problems, strict=True)
+            rows = [(name, problem) for name, problem in pairs if problem]
+            st.dataframe(pd.DataFrame(rows, columns=["Identifier", "Problem"]), hide_index=True)
+    if (doses := result.cohort.answers.doses) or result.cohort.undosed:
+        doses_control("result", doses or "none")
+
+
+def show_answer(result: CohortSets) -> None:
+    with st.container(horizontal=True):
+        for tile in report.tiles(result):
+            st.metric(tile.label, tile.value, help=tile.help, border=True)
+
+
 def show_years(result: CohortSets) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown("Group by", width="content")
-        by = widgets.segments(
-            "Group by", bind(part(CohortInputs), "group_by"), GROUPINGS, label_visibility="collapsed"
-        )
+    by = widgets.segments(
+        "Group by",
+        bind(part(CohortInputs), "group_by"),
+        GROUPINGS,
+        label_visibility="collapsed",
+    )
     table = pd.concat([result.by_year(), result.by_year(by)], ignore_index=True)
     charts = {
         "Regimens in the set, on average": set_sizes,
-        "Share who could take fewer drugs than the guideline gives": fewer_drugs,
+        "Could take fewer drugs, % of the group": fewer_drugs,
     }
     for column, (title, chart) in zip(st.columns(2, gap="medium"), charts.items(), strict=True):
         # The key makes the two stack before their cells get too narrow.
         with column, st.container(key=f"heatmap {chart.__name__}"):
             st.markdown(f"**{title}**")
             draw(chart, table, key=f"{chart.__name__} {by}", alt=f"{title}, by year")
-    risk = EVIDENCE[result.settings.evidence].threshold_outcome_name
-    st.caption(
-        "Patients are grouped as they are today, and counted in brackets. "
-        + {
-            "stage": "“At goal” and “not at goal” are on BP drugs. ",
-            "risk": f"Risk is of {risk} without BP drugs. ",
-        }.get(by, "")
-        + "A regimen with fewer drugs may miss the BP goal."
-    )
 
 
 def show_outcomes(result: CohortSets) -> None:
-    st.markdown("**What four ten-year plans lead to**")
-    outcomes = result.outcomes()
-    shown = {
-        "": outcomes["plan"],
-        "Drugs a day": outcomes["mean_drugs"].map("{:.1f}".format),
-        "Healthy years": outcomes["healthy_years"].map("{:.2f}".format),
-        "Healthy days over no treatment": outcomes["days_over_no_treatment"].map(wording.signed),
-        "Heart attacks and strokes per 1,000": outcomes["events_per_1000"].map("{:.1f}".format),
-        "In the whole cohort": outcomes["events"].map(wording.amount),
-    }
-    show_table([list(shown), *zip(*shown.values(), strict=True)])
-    st.caption(f"{wording.HEALTHY_DAYS} {wording.MODEL_BIAS}")
+    st.markdown(f"**What each plan leads to in {span(result.years)}**")
+    show_table(report.plan_rows(result))
 
 
 def show_patients(result: CohortSets) -> None:
-    st.markdown("**This year, patient by patient. Click one to open them on the Sets page.**")
-    table = remembered("cohort patients", result, lambda: _patient_rows(result))
+    st.markdown("**This year, patient by patient.** Click one to open their sets.")
     event = st.dataframe(
-        table,
+        remembered("cohort patients", result, lambda: _patient_rows(result)),
         hide_index=True,
         key="cohort patient",
         on_select="rerun",
@@ -100,58 +100,61 @@ def show_patients(result: CohortSets) -> None:
         column_config={"Risk": st.column_config.NumberColumn(format="%.1f%%")},
     )
     for index, _ in event.selection.cells:
-        if patient := result.cohort.patients[result.ran[index]]:
-            units = result.cohort.readings["total_cholesterol"].units or "mg/dL"
-            open_patient(patient, units, part(Assumed).dislike_days)
-            st.switch_page("pages/sets.py")
+        open_patient(result.patients[index], result.cohort.readings["total_cholesterol"].units or "mg/dL")
+        set_assumptions(with_goal(result.settings, result.cohort.goals[result.ran[index]]).assumptions)
+        st.switch_page("pages/sets.py")
 
 
 def _patient_rows(result: CohortSets) -> pd.DataFrame:
     rows = result.to_frame(years=1).iloc[result.ran]
-    patients = [patient for position in result.ran if (patient := result.cohort.patients[position])]
-
-    def named(plan: str) -> list[str]:
-        return [
-            Regimen(*doses).name for doses in zip(rows[f"{plan}_standard"], rows[f"{plan}_half"], strict=True)
-        ]
-
     return pd.DataFrame(
         {
-            "Row": rows["row"],
             "Identifier": rows["id"],
             "Age": rows["age"],
             "Sex": rows["sex"].astype(str),
-            "BP": [wording.pressure(patient.sbp, patient.dbp) for patient in patients],
-            "Stage": rows["start_stage"].astype(str),
+            "BP": [f"{patient.sbp:.0f}/{patient.dbp:.0f}" for patient in result.patients],
             "Risk": 100 * rows["start_risk"],
-            "Guideline": named("guideline"),
+            "Now": rows["now_regimen"].astype(str),
+            "Next step": rows["next_step"].astype(str),
+            "Guideline reaches": rows["guideline_regimen"].astype(str),
             "Set size": rows["set_size"],
-            "Fewest drugs in the set": named("fewest"),
+            "Fewest drugs in the set": rows["fewest_regimen"].astype(str),
+            "Safety": rows["safety"].astype(str),
+            "Note": rows["note"],
+            "Row": rows["row"],
         }
     )
 
 
-def show_problems(result: CohortSets) -> None:
-    if not (words := result.left_out()):
-        return
-    st.warning(words)
-    with st.expander("The problems", expanded=not result.ran.size):
-        pairs = zip(result.cohort.ids, result.problems, strict=True)
-        st.dataframe(
-            [{"Identifier": name, "Problem": problem} for name, problem in pairs if problem], hide_index=True
-        )
-
-
 def show_downloads(result: CohortSets) -> None:
+    def sets(years: int | None = None) -> pd.DataFrame:
+        return result.to_frame(years=years, with_settings=True)
+
     with st.container(horizontal=True):
-        for format, title in zip(FORMATS, ("CSV", "Excel", "Parquet"), strict=True):
-            if format != "xlsx" or YEARS * len(result.cohort) <= EXCEL_ROWS:
-                download_table(
-                    f"Everyone's sets ({title})",
-                    lambda: result.to_frame(with_settings=True),
-                    "cohort-sets",
-                    format,
-                )
+        download_table("Everyone's sets (CSV)", sets, "cohort-sets")
+        if len(result.cohort) <= EXCEL_ALL_YEARS:
+            download_table("Excel", sets, "cohort-sets", "xlsx")
+        else:
+            download_table("Excel, year 1", lambda: sets(1), "cohort-sets-year-1", "xlsx")
+        download_table("Parquet", sets, "cohort-sets", "parquet")
         if result.weights.any():
-            download_table("The charts' data (CSV)", result.by_year_and_group, "cohort-years")
-            download_table("The four plans (CSV)", result.outcomes, "cohort-plans")
+            summaries = {"charts": result.by_year_and_group, "plans": result.outcomes}
+            for name, table in summaries.items():
+                download_table(
+                    f"The {name}' data (CSV)",
+                    lambda table=table: table().assign(**result.provenance()),  # type: ignore[misc]
+                    f"cohort-{name}",
+                )
+
+
+def show_how_to_read(result: CohortSets) -> None:
+    model = result.first_model
+    basis = "as now" if model.evidence.names_drugs else "without BP drugs"
+    with st.expander("How to read this"):
+        st.markdown(
+            f"- **A set.** {kind_explained(result.settings)} One with fewer drugs may miss the BP goal.\n"
+            "- **Groups** are as the patients are today, and counted in brackets. “At goal” and “not at goal” are "
+            f"on BP drugs. Risk is of {events(model)} in ten years, {basis}.\n"
+            f"- {healthy_days(model)}\n"
+            f"- {model_limits(model)}"
+        )

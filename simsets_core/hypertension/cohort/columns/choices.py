@@ -10,9 +10,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from simsets_core import checks
 from simsets_core.checks import InputError
 from simsets_core.hypertension.cohort.columns import codes
-from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS
+from simsets_core.hypertension.cohort.columns.fields import FIELDS, SEVERAL
 from simsets_core.hypertension.patient import UNITS
 from simsets_core.tables import label_key, name_key
+from simsets_core.text import listed
 
 VERSION = 1
 OTHERS = ("ignore", "read")
@@ -23,8 +24,8 @@ DOSES_ASSUMED = ("standard", "none")
 class Choices:
     """The user's answers and corrections about how a file is read.
 
-    columns: a field's heading, or None to read no column for it, as in {"sbp": "Visit 2"}. "cvd" and
-        "pregnant" take a list of headings too.
+    columns: a field's heading, or None to read no column for it, as in {"sbp": "Visit 2"}. "cvd",
+        "pregnant" and "drugs" take a list of headings too.
     codes: what the codes of a field, or of one heading, mean: {"sex": {1: "male", 2: "female", 9: None}}.
         The code "" is an empty cell.
     units: "mg/dL" or "mmol/L", for cholesterol whose heading does not tell.
@@ -49,10 +50,8 @@ class Choices:
         for name in self.columns:
             if name not in FIELDS:
                 raise InputError(f"{name!r} is not a field of a cohort. They are {', '.join(FIELDS)}.")
-            if len(self.headings_of(name)) > 1 and name not in EXCLUDING:
-                raise InputError(
-                    f"{name} is read from one column; only {' and '.join(EXCLUDING)} take several."
-                )
+            if len(self.headings_of(name)) > 1 and name not in SEVERAL:
+                raise InputError(f"{name} is read from one column; only {listed(SEVERAL)} take several.")
         for name in self.codes.keys() & codes.MEANINGS.keys():
             self.meanings(name, name)
         for name, options in [("units", UNITS), ("others", OTHERS), ("doses", DOSES_ASSUMED)]:

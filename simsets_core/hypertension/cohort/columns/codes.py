@@ -12,7 +12,9 @@ from simsets_core.tables.numbers import looks_numeric, tidy
 Codes = Mapping[str, str | None]
 
 YES, NO = "yes", "no"
-MEANINGS = {"sex": SEXES} | dict.fromkeys((*FLAGS, "on_bp_drugs", *EXCLUDING), (YES, NO))
+MEANINGS = {"sex": SEXES} | dict.fromkeys(
+    (*FLAGS, "may_become_pregnant", "on_bp_drugs", *EXCLUDING), (YES, NO)
+)
 
 _TICKS = {"0", "1", "2", "-1", "x", "✓", "✔"}
 _MOST_CODES = 8
@@ -33,6 +35,8 @@ _WORDS = {
         "|american indian|native (american|hawaiian)|pacific islander)(?!.*(black|african))( .*)?",
     },
     "on_bp_drugs": {YES: "treated", NO: "untreated|not treated|nil"},
+    "frail": {YES: "frail|(moderate|severe)(ly)?( frail(ty)?)?", NO: "(not|non|pre) ?frail|fit|robust|mild"},
+    "may_become_pregnant": {NO: "not applicable|post ?menopausal"},
     # A date or a diagnosis in such a column says that it happened.
     "cvd": {
         YES: rf"mi|({DISEASE_WORDS})\w*( \d{{4}})?|present|x"

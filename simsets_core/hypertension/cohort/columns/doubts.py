@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from simsets_core.hypertension.cohort.columns import codes, fields, measures
-from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS
+from simsets_core.hypertension.cohort.columns import codes, drugs, fields, measures
+from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS, SEVERAL
 from simsets_core.hypertension.cohort.columns.questions import Doubt
 from simsets_core.tables import Column, name_key
 
@@ -46,6 +46,12 @@ def is_sure(field: str, column: Column) -> bool:
     key = fields.heading_key(column.heading)
     if field == "weight" and key in ("weight", "wt"):
         return _cannot_be_bodies(column)
+    if field == "drugs":
+        # A list of medication may be any medication.
+        for_bp = fields.rank(field, column.heading) == 0
+        return drugs.names_a_drug(column) and (for_bp or drugs.lists_only_bp_drugs(column))
+    if field == "on_bp_drugs":
+        return not drugs.names_a_drug(column)
     if field != "cvd" or fields.rank(field, column.heading) == 0:
         return True
     found = set(codes.meanings(field, column).values())
@@ -69,12 +75,10 @@ def doubts_about(columns: list[Column], absent: Collection[str], settled: dict[s
     doubts: list[Doubt] = []
     for column in columns:
         fields_open = [
-            name
-            for name in (*EXCLUDING, *absent)
-            if name not in settled or column.heading not in settled[name]
+            name for name in (*SEVERAL, *absent) if name not in settled or column.heading not in settled[name]
         ]
         if any(column.text) and (doubt := _doubt(column, fields_open, absent)):
-            taken = doubt.about not in EXCLUDING and any(it[1:] == doubt[1:] for it in doubts)
+            taken = doubt.about not in SEVERAL and any(it[1:] == doubt[1:] for it in doubts)
             doubts.append(doubt._replace(suggested=False) if taken else doubt)
     return doubts
 
@@ -83,6 +87,8 @@ def _doubt(column: Column, fields_open: list[str], absent: Collection[str]) -> D
     words = fields.words_of(column)
     if _NOT_THE_PATIENTS.search(words):
         return None
+    if "drugs" in fields_open and (drugs.names_a_drug(column) or _holds_doses(column, words)):
+        return Doubt(column, "drugs", not drugs.names_a_drug(column) or drugs.lists_only_bp_drugs(column))
     is_flag = codes.is_yes_or_no(column)
     only_noes = is_flag and all(
         code == "0" or codes.word_meaning("", code) == codes.NO for code in codes.counted("", column)
@@ -90,7 +96,7 @@ def _doubt(column: Column, fields_open: list[str], absent: Collection[str]) -> D
     explained = False
     for name, field in FIELDS.items():
         resembles, related = (bool(it and re.search(it, words)) for it in (field.resembles, field.related))
-        resembles |= fields.rank(name, column.heading) is not None
+        resembles |= name != "drugs" and fields.rank(name, column.heading) is not None
         explained |= resembles or related
         if name not in fields_open or not (resembles or related):
             continue
@@ -104,11 +110,16 @@ def _doubt(column: Column, fields_open: list[str], absent: Collection[str]) -> D
         explained |= bool(column.description) and "SEQN" in column.table
         lacking = any(name in codes.MEANINGS and name in fields_open for name in absent)
         return Doubt(column) if lacking and not (explained or only_noes) else None
-    text = "\n".join(cell for cell in set(column.cells) if isinstance(cell, str)).lower()
     mentioned = (
-        name for name, pattern in _IN_CELLS.items() if name in fields_open and re.search(pattern, text)
+        name
+        for name, pattern in _IN_CELLS.items()
+        if name in fields_open and re.search(pattern, column.all_text)
     )
     return next((Doubt(column, name) for name in mentioned), None)
+
+
+def _holds_doses(column: Column, words: str) -> bool:
+    return bool(re.search(fields.DOSE_WORDS, words)) and any(map(drugs.names_a_drug, column.table.columns))
 
 
 def _could_be_read(field: str, column: Column, is_flag: bool) -> bool:

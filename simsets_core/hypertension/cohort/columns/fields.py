@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from simsets_core.hypertension.drugs.formulary import FORMULARY
+from simsets_core.hypertension.models import EVIDENCE
 from simsets_core.hypertension.patient import LABELS
 from simsets_core.tables import Column, name_key
 from simsets_core.tables.numbers import tidy
@@ -40,6 +42,11 @@ DISEASE_WORDS = (
     r"stroke|infar[ck]t|heart ?(attack|disease|failure)|coronary|cardiovascular|angina|\bcabg\b|\bstents?\b"
     r"|\b((as)?cvd|chd|cad|ihd|chf|n?stemi|cva|tia)\b"
 )
+DRUG_NAMES = r"\b({})".format(
+    "|".join(name.lower() for drug in FORMULARY.values() for name in (drug.name, *drug.other_names) if name)
+)
+DOSE_WORDS = r"^(bp |drug |daily )?(dose|dosage|strength|frequency|mg)( mg)?( \d)?( mg)?$"
+_BP_DRUGS = f"{_ON}({_FOR_BP}(lowering)?{_DRUGS}|{_DRUGS}(for)?{_FOR_BP}|antihypertensives?)"
 PREGNANCY_WORDS = r"pregnan|schwanger|enceinte|embaraz"
 
 FIELDS = {
@@ -150,10 +157,42 @@ FIELDS = {
     "lifestyle_tried": Field(
         LABELS["lifestyle_tried"], ("lifestyle(changes?)?(already)?tried|triedlifestyle(changes?)?",), "", _NO
     ),
+    "albuminuria": Field(
+        LABELS["albuminuria"],
+        ("(has)?(micro)?albuminuria",),
+        "(albumin|protein)uri",
+        _NO,
+        r"albumin|\bu?acr\b|urdact",
+    ),
+    "frail": Field(LABELS["frail"], ("(is)?frail(ty)?",), "frail", _NO, r"\b(falls?|cfs|efi)\b|orthostat"),
+    "may_become_pregnant": Field(
+        LABELS["may_become_pregnant"],
+        ("(may|could|can|might)(become|get)pregnant|(of)?childbearingpotential",),
+        "child ?bearing",
+        "not asked",
+        "contracep",
+    ),
+    "avoid": Field(
+        "Drugs to avoid",
+        ("(drugs|classes|reasons)?(to)?avoid",),
+        "",
+        "none",
+        "avoid|allerg|intoleran|contraindic|gout|angio ?o?edema|cough|hyperkal|hyponatr",
+    ),
+    "goal": Field(
+        "BP goal", (f"{_BP}?(goal|target)|(goal|target){_BP}",), "", "as in the settings", "goal|target"
+    ),
+    "drugs": Field(
+        "BP drugs by name",
+        (f"(drugs|{_BP_DRUGS})(anddoses?)?[1-9]?", f"({_ON}{_DRUGS}|regimen)(anddoses?)?[1-9]?"),
+        "",
+        "none",
+        DRUG_NAMES + r"|\b(ace ?i?|arbs?|ccbs?)\b|diuretic|thiazide|blocker",
+    ),
     "on_bp_drugs": Field(
         "On BP drugs",
         (
-            f"{_ON}({_FOR_BP}(lowering)?{_DRUGS}|{_DRUGS}(for)?{_FOR_BP}|antihypertensives?)(use|status)?",
+            f"{_BP_DRUGS}(use|status)?",
             "bpq050a|bpq150",
             "(on)?treat(ed|ment)",
         ),
@@ -185,7 +224,9 @@ FIELDS = {
     ),
 }
 EXCLUDING = ("cvd", "pregnant")
-"""A yes in any of the field's columns puts the patient outside the model. Only these take several columns."""
+"""A yes in any of the field's columns puts the patient outside the model."""
+SEVERAL = (*EXCLUDING, "drugs")
+"""The fields that take several columns."""
 DOSES = ("regimen_standard", "regimen_half")
 
 UNIT_PATTERNS = {"mg/dL": r"mg[ /_]*(per )?dl", "mmol/L": r"mmol([ /_]*(per )?l)?"}
@@ -197,6 +238,12 @@ _DECORATION = re.compile(
     r"|y(es)? ?/ ?no?|m ?/ ?f|f ?/ ?m|[01] ?/ ?[012])(?![a-z])"
 )
 _NHANES_IN_MMOL = ("lbdtcsi", "lbdhddsi")
+
+
+def unused_by(evidence: str) -> tuple[str, ...]:
+    """The fields that this clinical model ignores."""
+    unused = EVIDENCE[evidence].unused
+    return tuple(name for name in FIELDS if name in unused or f"{name}_sbp" in unused)
 
 
 def heading_key(heading: str) -> str:

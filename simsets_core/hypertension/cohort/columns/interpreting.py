@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simsets_core.checks import InputError
-from simsets_core.hypertension.cohort.columns import codes, doubts, fields, measures, questions
+from simsets_core.hypertension.cohort.columns import codes, doubts, drugs, fields, measures, questions
 from simsets_core.hypertension.cohort.columns.choices import Choices
-from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS
+from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS, SEVERAL
 from simsets_core.hypertension.cohort.columns.questions import Doubt, Question
 from simsets_core.hypertension.patient import CHOLESTEROLS, POSSIBLE, UNITS
 from simsets_core.tables import Column, Table, name_key
@@ -88,6 +88,8 @@ def interpret(table: Table, choices: Choices, unused: Collection[str] = ()) -> I
         }
         return interpret(table, with_doubts_answered(choices, readings, read_as), unused)
     asked = [question for reading in readings.values() for question in reading.questions]
+    if readings["drugs"].columns and not (doubted or choices.doses):
+        asked += _about_doses(readings)
     if doubted:
         return Interpretation(readings, [*asked, questions.about_others(doubted)], choices)
     return Interpretation(readings, asked, replace(choices, others=None, headings=table.headings))
@@ -99,7 +101,7 @@ def with_doubts_answered(
     """`choices`, with each heading of `read_as` read as that field, or ignored if it has None."""
     columns = dict(choices.columns)
     for name in dict.fromkeys(filter(None, read_as.values())):
-        kept = [column.heading for column in readings[name].columns] if name in EXCLUDING else []
+        kept = [column.heading for column in readings[name].columns] if name in SEVERAL else []
         columns[name] = [*kept, *(heading for heading, field in read_as.items() if field == name)]
     ignored = [heading for heading, field in read_as.items() if field is None]
     return replace(choices, columns=columns, ignore=[*choices.ignore, *ignored])
@@ -129,7 +131,7 @@ def _recognised(name: str, columns: list[Column]) -> Reading:
         return Reading(
             name, [], remark=f" ({quoted(bodies[0].heading)} looks like body weight)" if bodies else ""
         )
-    if name in EXCLUDING:
+    if name in SEVERAL:
         return Reading(name, list(ranks))
     best = [column for column, rank in ranks.items() if rank == min(ranks.values())]
     if fields.heading_key(best[0].heading).startswith("bpx"):
@@ -145,13 +147,17 @@ def _recognised(name: str, columns: list[Column]) -> Reading:
 
 
 def _drop_other_ways(readings: dict[str, Reading], chosen: dict[str, Reading]) -> None:
-    """BP comes from one column or from two, and the mark "on BP drugs" is not missed beside doses."""
+    """BP comes from one column or from two, and the mark "on BP drugs" is not missed beside drugs."""
     picked = {name for name, reading in chosen.items() if reading.columns}
     both_found = readings["sbp"].columns and readings["dbp"].columns
     apart = (both_found or picked & {"sbp", "dbp"}) and "bp" not in picked
     for name in ("sbp", "dbp") if readings["bp"].columns and not apart else ("bp",):
         del readings[name]
-    if any(readings[name].columns for name in DOSES) and not readings["on_bp_drugs"].columns:
+    if not any(readings[name].columns or readings[name].questions for name in DOSES):
+        for name in DOSES:
+            del readings[name]
+    marked = readings["on_bp_drugs"]
+    if not (marked.columns or marked.questions) and (readings["drugs"].columns or DOSES[0] in readings):
         del readings["on_bp_drugs"]
 
 
@@ -206,6 +212,13 @@ def _find_units(reading: Reading, given: str | None, readings: dict[str, Reading
         reading.questions.append(questions.which_units(reading.field, column, fitting[0], reading.units))
 
 
+def _about_doses(readings: dict[str, Reading]) -> list[Question]:
+    """Counts of doses, where the file has them, stand in for doses that the names lack."""
+    named = drugs.named_drugs(readings["drugs"].columns, assume_standard=False)
+    count = sum(isinstance(it, drugs.Undosed) for it in named)
+    return [questions.about_doses(count)] if count and DOSES[0] not in readings else []
+
+
 def _doubted(
     free: list[Column], readings: dict[str, Reading], choices: Choices, unused: Collection[str]
 ) -> list[Doubt]:
@@ -218,7 +231,7 @@ def _doubted(
     ]
     seen = set(choices.headings or [column.heading for column in free])
     settled = dict.fromkeys(choices.columns, seen)
-    for name in EXCLUDING:
+    for name in SEVERAL:
         if choices.columns.get(name):
             # Naming one more such column must not quietly drop those that were recognised.
             settled[name] = seen - {column.heading for column in _recognised(name, free).columns}

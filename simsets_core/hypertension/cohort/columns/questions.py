@@ -78,6 +78,11 @@ def which_units(field: str, column: Column, likely: str, stated: str) -> Questio
     return Question(Needs.UNITS, words, field, column.heading, (likely,))
 
 
+def about_doses(count: int) -> Question:
+    rows = "1 row names" if count == 1 else f"{count:,} rows name"
+    return Question(Needs.DOSES, f"{rows} a drug without its dose. Assume standard doses?", "drugs")
+
+
 def about_others(doubts: list[Doubt]) -> Question:
     words = f"Not read, but could exclude a patient or change the results: {', '.join(map(str, doubts))}."
     return Question(Needs.OTHERS, words, doubts=tuple(doubts))

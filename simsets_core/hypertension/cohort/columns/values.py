@@ -2,15 +2,18 @@
 
 import math
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from simsets_core.checks import Floats
-from simsets_core.hypertension.cohort.columns import codes, fields, measures
+from simsets_core.checks import Floats, InputError
+from simsets_core.hypertension.assumptions import Assumptions, read_goal
+from simsets_core.hypertension.cohort.columns import codes, drugs, fields, measures
+from simsets_core.hypertension.cohort.columns.faults import Blank, Excluded, Fault, is_blank
 from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS
 from simsets_core.hypertension.cohort.columns.interpreting import Reading
-from simsets_core.hypertension.patient import PatientError, in_mg_dl
+from simsets_core.hypertension.patient import PatientError, in_mg_dl, read_avoid
 from simsets_core.tables import Column
 from simsets_core.text import quoted
 
@@ -18,27 +21,21 @@ _OVER_90 = re.compile("(>=?|≥) *90")
 _OUTSIDE = {"cvd": "past cardiovascular disease", "pregnant": "pregnancy"}
 
 
-class Fault(str):
-    """Stands in a cell's place, and says why it has no value."""
-
-
-class Blank(Fault):
-    """The fault of a cell that was left empty."""
-
-
-class Excluded(Fault):
-    """Says why the patient is outside the model."""
-
-
-def values_of(reading: Reading) -> dict[str, list[Any]]:
+def values_of(reading: Reading, assume_standard: bool) -> dict[str, list[Any]]:
     """The field's value or `Fault` in each row. A BP column gives two fields."""
     name, column = reading.field, reading.columns[0]
     if name in EXCLUDING:
         return {name: _exclusions(reading)}
+    if name == "drugs":
+        return {name: drugs.named_drugs(reading.columns, assume_standard)}
+    if name in ("avoid", "goal"):
+        return {name: _read_each(column, _avoid if name == "avoid" else _goal)}
     mend = (
         " (0 for none)." if name in DOSES else ", or leave the column out." if FIELDS[name].if_absent else "."
     )
     empty = Blank(f"column {quoted(reading.headings)} has no value; fill it in{mend}")
+    if name == "on_bp_drugs":
+        return {name: _meanings(reading, empty), "count": drugs.counted_drugs(column, reading.codes[0])}
     if name in codes.MEANINGS:
         return {name: _meanings(reading, empty)}
     if name == "bp":
@@ -88,11 +85,11 @@ def _meanings(reading: Reading, empty: Blank) -> list[str]:
     column = reading.columns[0]
     unknown = "is not understood; write {} or {}".format(*codes.MEANINGS[reading.field])
     if reading.field == "on_bp_drugs":
-        unknown = f"does not give the doses; count them in columns {' and '.join(DOSES)}"
+        unknown = "is not understood; write yes, no, or the drugs with their doses"
     earlier = [codes.by_row(it, codes.meanings("", it)) for it in reading.earlier]
 
     def without_meaning(position: int) -> str:
-        if not _is_blank(column, position):
+        if not is_blank(column, position):
             return Fault(column.fault(position, unknown))
         return codes.NO if any(answers[position] == codes.NO for answers in earlier) else empty
 
@@ -100,9 +97,29 @@ def _meanings(reading: Reading, empty: Blank) -> list[str]:
     return [meaning or without_meaning(position) for position, meaning in enumerate(meanings)]
 
 
-def _is_blank(column: Column, position: int) -> bool:
-    """A question mark, or a lookup that failed, says that the answer is unknown and not that none was due."""
-    return column.missing[position] and not column.text[position].startswith(("?", "#"))
+def _read_each(column: Column, read: Callable[[str], Any]) -> list[Any]:
+    """An empty cell is None: it asks for nothing."""
+    found: dict[str, Any] = {}
+    for position, text in enumerate(column.labels):
+        if text not in found:
+            try:
+                found[text] = None if is_blank(column, position) else read(text)
+            except InputError as error:
+                found[text] = Fault(f"column {quoted(column.heading)}: {error}")
+    return [found[text] for text in column.labels]
+
+
+def _avoid(text: str) -> tuple[str, ...]:
+    try:
+        return () if codes.word_meaning("", text) == codes.NO else read_avoid(text)
+    except InputError as error:
+        raise InputError(f"it {error}") from None
+
+
+def _goal(text: str) -> tuple[float, float]:
+    sbp, dbp = read_goal(text)
+    Assumptions(goal_sbp=sbp, goal_dbp=dbp)
+    return sbp, dbp
 
 
 def _exclusions(reading: Reading) -> list[str]:
@@ -118,6 +135,6 @@ def _exclusions(reading: Reading) -> list[str]:
                 continue
             elif position in column.absent:
                 found[position] = Fault(column.fault(position, "is in a file that lacks this patient"))
-            elif not _is_blank(column, position):
+            elif not is_blank(column, position):
                 found[position] = Fault(column.fault(position, unknown))
     return found

@@ -1,0 +1,113 @@
+"""What a patient takes, from up to three things: drugs by name, counts of doses, and a yes or no."""
+
+import re
+from typing import Any
+
+from simsets_core.checks import InputError
+from simsets_core.hypertension.cohort.columns import codes
+from simsets_core.hypertension.cohort.columns.faults import Blank, Fault, is_blank
+from simsets_core.hypertension.cohort.columns.fields import DRUG_NAMES
+from simsets_core.hypertension.drugs.formulary import name_of
+from simsets_core.hypertension.drugs.reading import MissingDoseError, read_drugs
+from simsets_core.tables import Column, label_key
+from simsets_core.text import quoted
+
+
+class Undosed(Fault):
+    """The fault of drugs that are named without a dose."""
+
+
+class UndosedError(InputError):
+    """The row would run if standard doses were assumed."""
+
+
+_MEND = "Write drugs with doses, as in 'lisinopril 20', or assume standard doses."
+
+
+def names_a_drug(column: Column) -> bool:
+    return bool(re.search(DRUG_NAMES, column.all_text))
+
+
+def lists_only_bp_drugs(column: Column) -> bool:
+    """Whether most of its cells can be read as they stand."""
+    read = [_read(text, True) for text in {label for label in column.labels[:1000] if label}]
+    return 2 * sum(isinstance(it, Fault) for it in read) < len(read)
+
+
+def _read(text: str, assume_standard: bool) -> str:
+    """Tidy drug text, YES if the drugs are not named, or a Fault."""
+    if label_key(text) == "0" or codes.word_meaning("on_bp_drugs", text) == codes.NO:
+        return ""
+    if label_key(text) == "1" or codes.word_meaning("on_bp_drugs", text) == codes.YES:
+        return codes.YES
+    try:
+        return name_of(read_drugs(text, assume_standard=assume_standard))
+    except MissingDoseError as error:
+        return Undosed(error)
+    except InputError as error:
+        return Fault(error)
+
+
+def named_drugs(columns: list[Column], assume_standard: bool) -> list[str]:
+    """Each row's drugs, as `_read` gives them. Several columns are read from left to right, as one text.
+
+    An empty cell is no drugs, unless the file has a word for that: then it is a gap.
+    """
+    columns = sorted(columns, key=columns[0].table.columns.index)
+    headings = quoted(", ".join(column.heading for column in columns))
+    rows = [
+        [column.labels[position] for column in columns if not is_blank(column, position)]
+        for position in range(len(columns[0].cells))
+    ]
+    texts = [" ".join(cell for cell in row if len(row) == 1 or not _says_none(cell)) for row in rows]
+    found = {text: _read(text, assume_standard) for text in set(texts)}
+    for text, read in found.items():
+        if isinstance(read, Fault):
+            found[text] = type(read)(f"column {headings} {read}")
+    gap = Blank(f"column {headings} has no value; write the drugs, or none.")
+    has_word = any(map(_says_none, set(columns[0].labels)))
+    return [
+        gap if has_word and not row and not _says_none(first) else found[text]
+        for row, text, first in zip(rows, texts, columns[0].labels, strict=True)
+    ]
+
+
+def _says_none(text: str) -> bool:
+    return label_key(text) in ("0", "none", "no", "nil", "no drugs")
+
+
+def counted_drugs(column: Column, found: codes.Codes) -> list[int]:
+    """How many drugs each yes stands for: one, unless the column counts them from 0."""
+    counts = {code: int(code) for code in "2345" if found.get(code) == codes.YES and "0" in found}
+    return [counts.get(label_key(text), 1) for text in column.labels]
+
+
+def taken(named: str | None, treated: str | None, doses: list[Any], assumed: int) -> dict[str, Any]:
+    """The `drugs` or the `regimen` of one patient. The sources must agree, and each may fill another's gap.
+
+    assumed: the number of standard doses to assume where a yes is all that is known; 0 to refuse.
+    """
+    counted = any(dose for dose in doses if not isinstance(dose, Fault))
+    if named and not isinstance(named, Blank) and treated == codes.NO:
+        raise InputError("marked as not on BP drugs, but with drugs; correct one or the other.")
+    if named and not isinstance(named, Fault) and named != codes.YES:
+        return {"drugs": named}
+    if isinstance(named, Fault) and not isinstance(named, Blank) and not counted:
+        raise (UndosedError if isinstance(named, Undosed) else InputError)(named)
+    if named is not None and treated not in (codes.YES, codes.NO):
+        treated = treated if isinstance(treated, Fault) and not isinstance(treated, Blank) else named
+        treated = treated or (None if counted else codes.NO)
+    if treated == codes.YES and not counted:
+        if not assumed:
+            raise UndosedError(f"on BP drugs, but without doses. {_MEND}")
+        return {"regimen": (assumed, 0)}
+    if treated == codes.NO and counted:
+        raise InputError("marked as not on BP drugs, but with doses; correct one or the other.")
+    if treated == codes.NO:
+        doses = [0 if isinstance(dose, Blank) else dose for dose in doses]
+    if isinstance(treated, Fault) and not counted and not (isinstance(treated, Blank) and doses == [0, 0]):
+        raise InputError(treated)
+    for dose in doses:
+        if isinstance(dose, Fault):
+            raise InputError(dose)
+    return {"regimen": (doses[0] or 0, doses[1] or 0)}
