@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,9 @@ def test_python_examples_run(page, tmp_path, monkeypatch, capsys):
 def test_examples_of_the_patients_commands_run(simsets):
     lines = [line for page in PAGES for block in blocks(page, "sh") for line in block.splitlines()]
     commands = [
-        line.split()[1:] for line in lines if re.match("simsets (sets|tradeoffs) --(profile|age)", line)
+        shlex.split(line, comments=True)[1:]
+        for line in lines
+        if re.match("simsets (sets|tradeoffs) --(profile|age)", line)
     ]
     assert commands
     assert [command for command in commands if simsets(*command)[0] != 0] == []

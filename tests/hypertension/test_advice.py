@@ -68,7 +68,7 @@ def test_the_next_step(change, step):
         (
             {"sbp": 98, "dbp": 54, "regimen": (3, 0)},
             "2017",
-            ["BP is low", "Step down to 3 drugs (2 standard, 1 half)"],
+            ["BP is low", "Step down gradually to 3 drugs (2 standard, 1 half)"],
         ),
     ],
 )

@@ -126,7 +126,7 @@ def step_between(model: Model, before: Regimen, after: Regimen) -> str:
     if not model.evidence.names_drugs:
         if not before.drugs:
             return f"start {after.name}"
-        return f"step {'up' if after.dose > before.dose else 'down'} to {after.name}"
+        return f"step {'up' if after.dose > before.dose else 'down gradually'} to {after.name}"
     changes = dose_changes(before, after)
     stopped = {FORMULARY[change.name].slot: change.name for change in changes if not change.after}
     steps: dict[str, list[str]] = {}
