@@ -33,33 +33,27 @@ class Families:
         return np.cumsum(self.sizes) - self.sizes
 
     @cached_property
-    def _control_rows(self) -> Ints | None:
-        """Picking a row is much quicker than a weighted sum, where no family mixes."""
-        rows = self.weights.nonzero()[0]
-        return rows if rows.size == self.sizes.size else None
-
-    @cached_property
-    def _family(self) -> Ints:
-        return np.repeat(np.arange(self.sizes.size), self.sizes)
+    def taken(self) -> Ints:
+        """The rows that have a share in a control."""
+        return self.weights.nonzero()[0]
 
     @cached_property
     def comparisons(self) -> Ints:
         """How many intervals each family has."""
         return self.sizes - np.add.reduceat(self.weights == 1, self.starts)
 
-    def of_controls(self) -> tuple[Ints, "Families"]:
-        """The rows that the controls take, and the families of only those."""
-        rows = self.weights.nonzero()[0]
-        return rows, Families(np.add.reduceat(self.weights > 0, self.starts), self.weights[rows])
-
     def to_rows(self, by_family: np.ndarray) -> np.ndarray:
-        return by_family[self._family]
+        return by_family.repeat(self.sizes, axis=0)
+
+    def mixed(self, by_taken: np.ndarray) -> Floats:
+        """Each family's control, from the rows that are `taken`: [taken] or [taken, B]."""
+        if self.taken.size == self.sizes.size:
+            return by_taken
+        return np.add.reduceat((self.weights[self.taken] * by_taken.T).T, np.searchsorted(self.taken, self.starts))
 
     def control(self, by_row: np.ndarray) -> Floats:
         """Each family's control, from [rows] or [rows, B]."""
-        if self._control_rows is not None:
-            return by_row[self._control_rows]
-        return np.add.reduceat((self.weights * by_row.T).T, self.starts)
+        return self.mixed(by_row[self.taken])
 
     def below_control(self, by_row: Floats) -> Floats:
         """Control minus action."""
@@ -80,7 +74,7 @@ class Families:
 
     def parts(self, batches: int) -> Iterator[tuple[slice, "Families"]]:
         """A few families at a time, and their rows."""
-        if self.weights.size * batches <= 2 * _NUMBERS_AT_ONCE:
+        if self.weights.size * batches <= _NUMBERS_AT_ONCE:
             yield slice(None), self
             return
         cuts = np.flatnonzero(np.diff(self.starts * batches // _NUMBERS_AT_ONCE, prepend=-1))

@@ -99,5 +99,5 @@ def _moments(counts: Floats, gap: Floats, batch_size: int) -> tuple[Floats, Floa
     if gap.shape[1] == 1:
         mean = counts[..., 0] * (gap / batch_size)
         return mean, mean * (batch_size - counts[..., 0]) * (gap / (batch_size - 1))
-    sums = np.stack([gap, gap**2], axis=1) @ counts.swapaxes(1, 2)
+    sums = np.array([gap, gap * gap]).swapaxes(0, 1) @ counts.swapaxes(1, 2)
     return batch_moments(sums[:, 0], sums[:, 1], batch_size)

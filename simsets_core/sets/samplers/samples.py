@@ -57,7 +57,7 @@ class Samples(NamedTuple):
         return cls._make([*np.zeros((3, rows)), *np.zeros((2, rows), bool), *np.zeros((3, rows, batches))])
 
     def take(self, rows: slice | Ints, batches: int | None = None) -> "Samples":
-        return Samples._make(array[rows] if array.ndim == 1 else array[rows, :batches] for array in self)
+        return Samples._make([array[rows] if array.ndim == 1 else array[rows, :batches] for array in self])
 
     def means(self, batches: int) -> Floats:
         return self.origin + self.offsets[:, :batches].sum(axis=1) / batches
@@ -82,8 +82,7 @@ class StateValues(NamedTuple):
     @classmethod
     def of_controls(cls, samples: Samples, families: Families, t: int, draws: Draws) -> "StateValues":
         """From the rows of epoch `t`."""
-        rows, mixtures = families.of_controls()
-        controls = samples.take(rows)
+        controls = samples.take(families.taken)
         value = controls.means(draws.batches)
         error = controls.offsets + controls.inherited - (value - controls.origin)[:, None]
         if (short := controls.unseen_variance.nonzero()[0]).size:
@@ -91,7 +90,7 @@ class StateValues(NamedTuple):
             # missing variance carries it to earlier epochs' intervals; no estimate is touched.
             noise = draws._replace(purpose=UNSEEN).stream(t).standard_normal((draws.drawn, short.size)).T
             error[short] += noise * np.sqrt(controls.unseen_variance[short] / draws.batch_size)[:, None]
-        return cls(mixtures.control(value), mixtures.control(error), mixtures.control(controls.fragile) > 0)
+        return cls(families.mixed(value), families.mixed(error), families.mixed(controls.fragile) > 0)
 
 
 class Moves(NamedTuple):
