@@ -179,8 +179,8 @@ def optimum_kept(mdp, runs, simulated=None, **size):
     return np.mean([np.take_along_axis(found.members, best, -1)[..., 0] for found in sets], axis=0)
 
 
-def icu_sepsis(admissible_only=True):
-    """The model of the package icu-sepsis at horizon 20, its start distribution and the clinicians' policy."""
+def icu_sepsis(admissible_only=True, horizon=20):
+    """The model of the package icu-sepsis, its start distribution and the clinicians' likeliest actions."""
     folder = (
         next(file for file in distribution("icu-sepsis").files if file.name == "dynamics.npz").locate().parent
     )
@@ -191,7 +191,7 @@ def icu_sepsis(admissible_only=True):
         allowed[:] = False
         for state, line in enumerate((folder / "admissible_actions.txt").read_text().splitlines()[1:]):
             allowed[state, list(map(int, line.split()))] = True
-    return FiniteMDP(p, r, 20, allowed=allowed), start, clinicians.argmax(axis=-1)
+    return FiniteMDP(p, r, horizon, allowed=allowed), start, clinicians.argmax(axis=-1)
 
 
 def sparse_chain(states, horizon=5, discount=1.0):
