@@ -1,9 +1,9 @@
 """A user's own model and policy, from a table or an .npz file."""
 
-from simsets_core.tables.models.building import end_states
-from simsets_core.tables.models.policies import read_policy
+from simsets_core.tables.models.policies import read_policies, read_policy
 from simsets_core.tables.models.reading import MODEL_SUFFIXES, ModelFile, open_model, read_model
 from simsets_core.tables.models.templates import matrix_template, model_template, policy_template
+from simsets_core.tables.models.views import end_states
 
 __all__ = [
     "MODEL_SUFFIXES",
@@ -14,5 +14,6 @@ __all__ = [
     "open_model",
     "policy_template",
     "read_model",
+    "read_policies",
     "read_policy",
 ]

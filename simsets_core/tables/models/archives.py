@@ -70,37 +70,38 @@ def _scalar(arrays: Arrays, key: str, default: Any) -> Any:
     return arrays[key].item() if key in arrays else default
 
 
-def model_from(arrays: Arrays, horizon: int | None, discount: float | None) -> FiniteMDP:
+def own_horizon(arrays: Arrays) -> float | None:
+    if "horizon" in arrays:
+        return _scalar(arrays, "horizon", None)
+    if "probability" in arrays:
+        return _count(arrays, "epoch") if "epoch" in arrays else None
+    transitions = required(arrays, "transitions")
+    return len(transitions) if transitions.ndim == 4 else None
+
+
+def own_discount(arrays: Arrays) -> float:
+    return _scalar(arrays, "discount", 1.0)
+
+
+def model_from(arrays: Arrays, horizon: float, discount: float) -> FiniteMDP:
     options: dict[str, Any] = {key: arrays[key] for key in _OPTIONS if key in arrays}
     for key in options.keys() & {"state_labels", "action_labels"}:
         labels = options[key].ravel()
         options[key] = (
             np.char.decode(labels, errors="replace") if labels.dtype.kind == "S" else labels
         ).tolist()
-    options["discount"] = _scalar(arrays, "discount", 1.0) if discount is None else discount
-    horizon = _scalar(arrays, "horizon", None) if horizon is None else horizon
+    options |= {"horizon": horizon, "discount": discount}
     if "probability" not in arrays:
-        transitions, rewards = required(arrays, "transitions"), required(arrays, "rewards")
-        epochs = len(transitions) if transitions.ndim == 4 else None
-        return FiniteMDP(transitions, rewards, _horizon(horizon, epochs), **options)
+        return FiniteMDP(required(arrays, "transitions"), required(arrays, "rewards"), **options)
     lists: dict[str, Any] = {key: required(arrays, key) for key in _LIST_FORM}
-
-    def count(*keys: str) -> int:
-        return 1 + max(
-            int(checks.index_array(key, arrays[key], checks.MAX_CELLS).max(initial=0)) for key in keys
-        )
-
     return FiniteMDP.from_outcomes(
         **lists,
         epoch=arrays.get("epoch"),
-        n_states=len(options.get("state_labels", ())) or count("state", "next_state"),
-        n_actions=len(options.get("action_labels", ())) or count("action"),
-        horizon=_horizon(horizon, count("epoch") if "epoch" in arrays else None),
+        n_states=len(options.get("state_labels", ())) or _count(arrays, "state", "next_state"),
+        n_actions=len(options.get("action_labels", ())) or _count(arrays, "action"),
         **options,
     )
 
 
-def _horizon(given: int | None, epochs: int | None) -> int:
-    if (horizon := epochs if given is None else given) is None:
-        raise InputError("The .npz file has no `horizon`, so give the horizon: the number of decisions.")
-    return horizon
+def _count(arrays: Arrays, *keys: str) -> int:
+    return 1 + max(int(checks.index_array(key, arrays[key], checks.MAX_CELLS).max(initial=0)) for key in keys)

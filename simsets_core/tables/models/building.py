@@ -1,74 +1,144 @@
 """From a list of outcomes to a model."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
 
 from simsets_core import checks
-from simsets_core.checks import InputError, Ints
+from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.model import MDP
+from simsets_core.mdp.uncertain import UncertainMDP
 from simsets_core.tables.models.listing import Form, Listing
+from simsets_core.tables.models.rewards import Rewards
 from simsets_core.text import quoted
 
 
-def model_from(listing: Listing, horizon: int | None, discount: float) -> FiniteMDP:
-    if listing.form is not Form.PROBABILITIES or "reward" not in listing.amounts:
-        raise InputError("The table needs the columns 'probability' and 'reward', for one model.")
-    state, action, next_state, epoch = listing.state, listing.action, listing.next_state, listing.epoch
-    horizon = _horizon(epoch, horizon)
-    stage = np.zeros_like(state) if epoch is None else epoch
-    # This checks the limits before any array of the model's size is made.
-    outline = MDP(len(listing.state_labels), len(listing.action_labels), horizon, discount, None, None)
-    used = (stage < horizon) & (listing.weight > 0)
-    has_rows = np.zeros((1 if epoch is None else horizon, outline.n_states), bool)
-    has_rows[stage[used], state[used]] = True
-    if epoch is not None:
-        following = np.minimum(stage + 1, horizon - 1)
-        stranded = (
-            used & (following > stage) & np.isin(next_state, state[used]) & ~has_rows[following, next_state]
-        )
-        if stranded.any():
+class Builder:
+    """Checks what the rewards do not bear on once, and then builds a model for each amount: a reward, a cost."""
+
+    def __init__(
+        self, listing: Listing, horizon: float, rewards: Rewards | None, terminal: Rewards | None
+    ) -> None:
+        self.listing, self.rewards, self.terminal = listing, rewards, terminal
+        # This checks the limits before any array of the model's size is made.
+        self.outline = MDP(len(listing.state_labels), len(listing.action_labels), horizon, 1, None, None)
+        for what, epoch in (("transitions", listing.epoch), ("rewards", rewards and rewards.epoch)):
+            if epoch is not None:
+                self._check_epochs(what, epoch)
+        if terminal:
+            self.outline.require_horizon("A table of terminal rewards")
+        stage = np.zeros_like(listing.state) if listing.epoch is None else listing.epoch
+        self.used = np.flatnonzero((stage < self.outline.n_epochs) & (listing.weight > 0))
+        if not self.used.size:
+            raise InputError("Every transition has a probability or count of 0. Fill them in.")
+        self.stage = stage[self.used]
+        self.state, self.action = listing.state[self.used], listing.action[self.used]
+        self.next_state = listing.next_state[self.used]
+        self.has_rows = self._states_with_rows()
+
+    def _check_epochs(self, what: str, epoch: Ints) -> None:
+        self.outline.require_horizon(f"A table of {what} by epoch")
+        if (absent := np.setdiff1d(np.arange(self.outline.n_epochs), epoch)).size:
+            raise InputError(
+                f"The horizon is {self.outline.n_epochs:,}, but among the {what} no row has epoch "
+                f"{absent[0] + 1:,}. Count epochs from 1 without gaps, or shorten the horizon."
+            )
+
+    def _states_with_rows(self) -> Flags:
+        """[T, S], or [1, S] if every epoch is alike."""
+        listing = self.listing
+        stages = 1 if listing.epoch is None else self.outline.n_epochs
+        has_rows = np.zeros((stages, self.outline.n_states), bool)
+        has_rows[self.stage, self.state] = True
+        following = np.minimum(self.stage + 1, stages - 1)
+        stranded = (following > self.stage) & has_rows.any(axis=0)[self.next_state]
+        if (stranded := stranded & ~has_rows[following, self.next_state]).any():
             first = stranded.argmax()
             raise InputError(
-                f"Row {listing.row[first]} leads to {quoted(str(listing.state_labels[next_state[first]]))}, "
-                "which has rows in other epochs but none in the next one; add them."
+                f"Row {listing.row[self.used[first]]} leads to "
+                f"{quoted(str(listing.state_labels[self.next_state[first]]))}, which has rows in other "
+                "epochs but none in the next one; add them."
             )
-    idle_stage, idle = np.nonzero(~has_rows)
-    return FiniteMDP.from_outcomes(
-        state=np.r_[state[used], idle],
-        action=np.r_[action[used], np.zeros_like(idle)],
-        next_state=np.r_[next_state[used], idle],
-        probability=np.r_[listing.weight[used], np.ones(idle.size)],
-        reward=np.r_[listing.amounts["reward"][used], np.zeros(idle.size)],
-        epoch=None if epoch is None else np.r_[stage[used], idle_stage],
-        n_states=outline.n_states,
-        n_actions=outline.n_actions,
-        horizon=horizon,
-        discount=discount,
-        state_labels=listing.state_labels,
-        action_labels=listing.action_labels,
-    )
+        return has_rows
 
-
-def _horizon(epoch: Ints | None, horizon: int | None) -> int:
-    if horizon is None:
-        if epoch is None:
-            raise InputError("The table has no epoch column, so give the horizon: the number of decisions.")
-        horizon = int(epoch.max()) + 1
-    horizon = checks.whole_number("horizon", horizon, 1, checks.MAX_HORIZON)
-    if epoch is not None and (absent := np.setdiff1d(np.arange(horizon), epoch)).size:
-        raise InputError(
-            f"The horizon is {horizon:,}, but no row has epoch {absent[0] + 1:,}. "
-            "Count epochs from 1 without gaps, or shorten the horizon."
+    def model(self, field: str, discount: float, sign: float = 1) -> FiniteMDP | UncertainMDP:
+        """The model whose reward is `sign` times the amount `field`."""
+        listing, shape = self.listing, self.outline.shape
+        reward = (
+            sign * listing.amounts[field][self.used] if field in listing.amounts else np.zeros(self.used.size)
         )
-    return horizon
+        options: dict[str, Any] = {
+            "n_states": self.outline.n_states,
+            "n_actions": self.outline.n_actions,
+            "horizon": self.outline.horizon,
+            "discount": discount,
+            "terminal": self.terminal and sign * self.terminal.by_state(field, self.outline.n_states),
+            "state_labels": listing.state_labels,
+            "action_labels": listing.action_labels,
+        }
+        if self.rewards:
+            added = sign * self.rewards.by_pair(field, shape)
+            if self.rewards.epoch is not None and listing.epoch is None:
+                options["epoch_rewards"] = added
+            else:
+                reward = reward + np.broadcast_to(added, shape)[self.stage, self.state, self.action]
+        weight = listing.weight[self.used]
+        if listing.form in (Form.COUNTS, Form.LOG):
+            return UncertainMDP.from_outcome_counts(
+                state=self.state,
+                action=self.action,
+                next_state=self.next_state,
+                count=weight,
+                reward=reward,
+                logged=listing.form is Form.LOG,
+                **options,
+            )
+        if listing.draw is None:
+            return FiniteMDP.from_outcomes(**self._with_end_states(slice(None), weight, reward), **options)
+        return UncertainMDP.from_outcomes(**self._with_end_states(*self._by_draw(weight, reward)), **options)
 
+    def _with_end_states(self, kept: Ints | slice, probability: Floats, reward: Floats) -> dict[str, Any]:
+        """The `kept` outcomes, and for each state without rows one that leads to itself and earns nothing."""
+        idle_stage, idle = np.nonzero(~self.has_rows)
+        padding = [(0, 0)] * (probability.ndim - 1) + [(0, idle.size)]
+        return {
+            "state": np.r_[self.state[kept], idle],
+            "action": np.r_[self.action[kept], np.zeros_like(idle)],
+            "next_state": np.r_[self.next_state[kept], idle],
+            "epoch": None if self.listing.epoch is None else np.r_[self.stage[kept], idle_stage],
+            "probability": np.pad(probability, padding, constant_values=1),
+            "reward": np.pad(reward, padding),
+        }
 
-def end_states(mdp: MDP) -> Ints:
-    """The states that are never left and earn nothing. Show them: a misspelt next state becomes one."""
-    if not isinstance(mdp, FiniteMDP):
-        return np.empty(0, np.intp)
-    outcomes = mdp.outcomes
-    state = outcomes.row // mdp.n_actions % mdp.n_states
-    ends = (mdp.allowed.sum(axis=-1) == 1).all(axis=0)
-    ends[state[(outcomes.next_state != state) | (outcomes.reward != 0)]] = False
-    return np.flatnonzero(ends)
+    def _by_draw(self, weight: Floats, reward: Floats) -> tuple[Ints, Floats, Floats]:
+        """One entry for each of the N outcomes that any draw has, and its probabilities and rewards [D, N]."""
+        listing, n_draws = self.listing, len(self.listing.draw_labels)
+        assert listing.draw is not None
+        draw, pair = (
+            listing.draw[self.used],
+            np.ravel_multi_index((self.stage, self.state, self.action), self.outline.shape),
+        )
+        _, example, pair = np.unique(pair, return_index=True, return_inverse=True)
+        draws_with = np.bincount(np.unique(pair * n_draws + draw) // n_draws)
+        if (draws_with < n_draws).any():
+            partial = int(draws_with.argmin())
+            raise InputError(
+                f"Only {draws_with[partial]:,} of the {n_draws:,} draws have rows like those of "
+                f"{listing.place(int(self.used[example[partial]]))}. Give every draw the same states and actions."
+            )
+        outcome = pair * self.outline.n_states + self.next_state
+        # A next state may repeat within a draw, with another reward.
+        repeat = pd.Series(outcome).groupby([outcome, draw]).cumcount().to_numpy()
+        _, kept, column = np.unique(
+            outcome * (repeat.max() + 1) + repeat, return_index=True, return_inverse=True
+        )
+        if n_draws * kept.size > checks.MAX_CELLS:
+            raise InputError(
+                f"draws × transitions is {n_draws * kept.size:,}, and the limit is {checks.MAX_CELLS:,}. "
+                "Use fewer draws."
+            )
+        probabilities, rewards = np.zeros((2, n_draws, kept.size))
+        probabilities[draw, column], rewards[draw, column] = weight, reward
+        return kept, probabilities, rewards

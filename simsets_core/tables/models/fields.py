@@ -22,6 +22,7 @@ HEADINGS = {
     "draw": ("draw", "sample", "psa", "iteration", "simulation"),
     "count": ("count", "counts", "frequency", "n"),
     "episode": ("episode", "episode id", "trajectory", "patient", "patient id", "subject"),
+    "done": ("done", "terminated"),
 }
 Headings = Mapping[str, tuple[str, ...]]
 

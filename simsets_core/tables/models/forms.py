@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from simsets_core.checks import ROW_SUM_TOLERANCE, Floats, InputError, Ints
-from simsets_core.mdp.labels import Labels
 from simsets_core.tables.models import matrix
 from simsets_core.tables.models.fields import Fields, MissingColumn, probabilities, require
 from simsets_core.tables.models.labels import numbered
@@ -14,6 +13,8 @@ from simsets_core.tables.models.listing import Form, Listing
 from simsets_core.tables.models.spelling import refuse_misspellings
 from simsets_core.tables.table import label_key
 from simsets_core.text import abridged, quoted
+
+_DONE, _NOT_DONE = ("1", "1.0", "true", "yes"), ("0", "0.0", "false", "no", "")
 
 
 class _Cells(NamedTuple):
@@ -35,8 +36,11 @@ def listing_from(fields: Fields, meant: Collection[str]) -> Listing:
     form = Form.PROBABILITIES if as_matrix else _form(fields)
     has_probabilities = form is Form.PROBABILITIES
     epoch = fields.epochs() if has_probabilities else None
-    draw, draw_labels = _numbers_in(fields, "draw") if has_probabilities else (None, [0])
-    episode = _numbers_in(fields, "episode")[0] if form is Form.LOG else None
+    has_draws = has_probabilities and fields.peek("draw")
+    draw, draw_labels = numbered(fields.labels("draw").labels) if has_draws else (None, [0])
+    if form is Form.LOG:
+        # Steps are pooled, so it does not matter which episode each came from.
+        fields.find("episode")
     cells = _matrix_cells(fields) if as_matrix else _list_cells(fields, form)
     at = cells.position
 
@@ -53,7 +57,6 @@ def listing_from(fields: Fields, meant: Collection[str]) -> Listing:
             {field: values[at] for field, values in amounts.items()},
             None if epoch is None else epoch[at],
             None if draw is None or len(draw_labels) == 1 else draw[at],
-            episode,
             state_labels,
             action_labels,
             draw_labels,
@@ -73,11 +76,6 @@ def listing_from(fields: Fields, meant: Collection[str]) -> Listing:
 
 def _form(fields: Fields) -> Form:
     fields.column("next_state")
-    if ending := fields.table.find("terminated", "done"):
-        raise InputError(
-            f"Column {quoted(ending.heading)} cannot be used. Remove it, and give the transitions that end "
-            "an episode a next state with no rows of its own."
-        )
     if fields.peek("probability"):
         return Form.PROBABILITIES
     if fields.peek("count"):
@@ -86,13 +84,10 @@ def _form(fields: Fields) -> Form:
         return Form.LOG
     # Any other column could be the probabilities under a heading of the user's own.
     steps = zip(*(fields.column(field).labels for field in ("state", "action", "next_state")), strict=True)
-    if not fields.unused and len(set(steps)) < len(fields.table) / 2:
+    others = set(fields.unused) - {fields.peek("done"), fields.peek("epoch")}
+    if not others and len(set(steps)) < len(fields.table) / 2:
         return Form.LOG
     raise MissingColumn("probability", fields.table, " (or 'count', or 'episode' for a log of steps)")
-
-
-def _numbers_in(fields: Fields, field: str) -> tuple[Ints | None, Labels]:
-    return numbered(fields.labels(field).labels) if fields.peek(field) else (None, [0])
 
 
 def _list_cells(fields: Fields, form: Form) -> _Cells:
@@ -103,8 +98,32 @@ def _list_cells(fields: Fields, form: Form) -> _Cells:
         require(counts, (weight >= 0) & (weight % 1 == 0), "is not a count; use a whole number from 0")
     else:
         weight = np.ones(len(fields.table))
-    state, action, next_state = (fields.labels(field).labels for field in ("state", "action", "next_state"))
-    return _Cells(np.arange(weight.size), state, action, next_state, weight)
+    state, action = (fields.labels(field).labels for field in ("state", "action"))
+    return _Cells(np.arange(weight.size), state, action, _next_states(fields, form), weight)
+
+
+def _next_states(fields: Fields, form: Form) -> list[str]:
+    """A logged step that has no next state, or is marked as done, leads to an end state."""
+    done = fields.find("done")
+    if form is not Form.LOG:
+        if done:
+            raise InputError(
+                f"Column {quoted(done.heading)} cannot be used. Remove it, and give the transitions that end "
+                "an episode a next state with no rows of its own."
+            )
+        return fields.labels("next_state").labels
+    column, states = fields.column("next_state"), set(map(label_key, set(fields.column("state").labels)))
+    # "none" or "-" marks an empty cell, unless it is also a state.
+    gaps = {label for label, missing in zip(column.labels, column.missing, strict=True) if missing}
+    ends = np.isin(column.labels, [label for label in gaps if label_key(label) not in states])
+    if done:
+        marks = [label.casefold() for label in done.labels]
+        require(done, np.isin(marks, _DONE + _NOT_DONE), "is neither true nor false; write 1 or 0")
+        ends |= np.isin(marks, _DONE)
+    end = "end"
+    while end in states:
+        end = f"the {end}"
+    return [end if ended else label for label, ended in zip(column.labels, ends.tolist(), strict=True)]
 
 
 def _matrix_cells(fields: Fields) -> _Cells:

@@ -35,7 +35,6 @@ class Listing:
     amounts: dict[str, Floats]
     epoch: Ints | None
     draw: Ints | None
-    episode: Ints | None
     state_labels: Labels
     action_labels: Labels
     draw_labels: Labels

@@ -1,61 +1,141 @@
-"""A policy from a table or an .npz file."""
+"""Policies from a table or an .npz file."""
+
+import warnings
+from typing import NamedTuple
 
 import numpy as np
 
-from simsets_core.checks import InputError, Ints
+from simsets_core import checks
+from simsets_core.checks import Floats, InputError, Ints
 from simsets_core.mdp.model import MDP
+from simsets_core.mdp.policies import Control, MixedPolicy
 from simsets_core.tables.models import archives
-from simsets_core.tables.models.building import end_states
-from simsets_core.tables.models.fields import HEADINGS, Fields, table_of
-from simsets_core.tables.models.labels import indices, known_indices
+from simsets_core.tables.models.fields import HEADINGS, Fields, probabilities, table_of
+from simsets_core.tables.models.labels import indices, known_indices, numbered
+from simsets_core.tables.models.views import Model, end_states, outline_of
 from simsets_core.tables.reading import Source
 from simsets_core.tables.table import Column
-from simsets_core.text import quoted
+from simsets_core.text import abridged, quoted
 
-_HEADINGS = HEADINGS | {"action": (*HEADINGS["action"], "policy")}
+UNNAMED = "your policy"
+_HEADINGS = HEADINGS | {
+    "action": ("action", "decision", "treatment", "a", "policy", "strategy"),
+    "probability": (*HEADINGS["probability"], "chance", "share"),
+    "name": ("policy", "strategy", "name"),
+}
 
 
-def read_policy(source: Source, mdp: MDP, *, name: str | None = None, encoding: str | None = None) -> Ints:
-    """A policy [T, S] from a table of state, action and optionally epoch, or an .npz file's `policy`.
+class PolicyFile(NamedTuple):
+    policies: dict[str, Control]
+    """By name, in the file's order."""
+    notes: list[str]
 
-    A state with only one action needs no row. Epochs past the model's horizon are not used.
+
+class _Rules(NamedTuple):
+    """An entry for each row of the table."""
+
+    actions: Column
+    epoch: Ints | None
+    state: Ints
+    action: Ints
+    chance: Floats | None
+
+
+def read_policy(
+    source: Source, mdp: Model, *, name: str | None = None, encoding: str | None = None
+) -> Control:
+    """The one policy in a table, or an .npz file's `policy`.
+
+    source: a path, bytes with their `name`, or a DataFrame, with the columns state and action, and
+        optionally epoch and probability. A state with only one action needs no row.
+    mdp: the model that it is for. Epochs past its horizon are not used.
+
+    Returns actions [T, S], or a MixedPolicy where the table has probabilities.
     """
-    if (arrays := archives.arrays_in(source, name)) is not None:
-        return mdp.checked_policy(archives.required(arrays, "policy"), mdp.allowed)
-    fields = Fields(table_of(source, name, encoding), headings=_HEADINGS)
-    states, actions = fields.column("state"), fields.column("action")
-    state, action = (
-        known_indices(states, mdp.state_labels, "a state"),
-        indices(actions.labels, mdp.action_labels),
-    )
-    epoch = fields.epochs()
-    # Whatever is written for an end state, such as "none", its one action is meant.
-    only_action = np.where(mdp.allowed.sum(axis=-1) == 1, mdp.allowed.argmax(axis=-1), -1)
-    used = ~np.isin(state, end_states(mdp)) & (True if epoch is None else epoch < mdp.n_epochs)
-    if (unknown := used & (action < 0)).any():
-        raise actions.error(int(unknown.argmax()), "is not an action of the model; check its spelling")
-    policy = _filled(actions, mdp, np.flatnonzero(used), epoch, state, action)
-    policy = np.where(policy < 0, only_action, policy)
-    if (policy < 0).any():
-        t, s = np.argwhere(policy < 0)[0]
-        when = "" if epoch is None else f" in epoch {t + 1}"
+    policies = read_policies(source, mdp, name=name, encoding=encoding)
+    if len(policies) > 1:
         raise InputError(
-            f"The policy has no action for state {quoted(str(mdp.state_labels[s]))}{when}. Add a row."
+            f"The table holds the policies {abridged(map(quoted, policies), 6)}. Use read_policies, or keep one."
         )
-    return policy
+    return next(iter(policies.values()))
 
 
-def _filled(actions: Column, mdp: MDP, used: Ints, epoch: Ints | None, state: Ints, action: Ints) -> Ints:
-    """The policy [T, S] that the `used` rows give, with -1 where they give none."""
-    t, s, a = np.zeros_like(used) if epoch is None else epoch[used], state[used], action[used]
-    policy = np.full((1 if epoch is None else mdp.n_epochs, mdp.n_states), -1)
-    first = np.unique(t * mdp.n_states + s, return_index=True)[1]
-    policy[t[first], s[first]] = a[first]
-    allowed = mdp.allowed[:, s, a].all(axis=0) if epoch is None else mdp.allowed[t, s, a]
-    for wrong, fault in (
-        (policy[t, s] != a, "differs from an earlier row for the same state; keep one"),
-        (~allowed, "is not available in that state; choose another"),
-    ):
-        if wrong.any():
-            raise actions.error(int(used[wrong.argmax()]), fault)
-    return np.broadcast_to(policy, mdp.shape[:2])
+def read_policies(
+    source: Source, mdp: Model, *, name: str | None = None, encoding: str | None = None
+) -> dict[str, Control]:
+    """As `read_policy`, for a table whose column `policy` names several. Returns them by name."""
+    policies, notes = open_policies(source, mdp, name=name, encoding=encoding)
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return policies
+
+
+def open_policies(
+    source: Source, model: Model, *, name: str | None = None, encoding: str | None = None
+) -> PolicyFile:
+    mdp = outline_of(model)
+    if (arrays := archives.arrays_in(source, name)) is not None:
+        return PolicyFile({UNNAMED: mdp.checked_policy(archives.required(arrays, "policy"), mdp.allowed)}, [])
+    fields = Fields(table_of(source, name, encoding, ["policy"]), headings=_HEADINGS)
+    state = known_indices(fields.column("state"), mdp.state_labels, "a state")
+    fields.set_aside.append(actions := fields.column("action"))
+    chances, epoch = fields.find("probability"), fields.epochs()
+    rules = _Rules(
+        actions, epoch, state, indices(actions.labels, mdp.action_labels), chances and probabilities(chances)
+    )
+    if epoch is not None and epoch.any():
+        mdp.require_horizon("A policy that changes with the epoch")
+    # Whatever is written for an end state, such as "none", its one action is meant.
+    used = ~np.isin(state, end_states(model)) & (True if epoch is None else epoch < mdp.n_epochs)
+    if (unknown := used & (rules.action < 0)).any():
+        raise actions.error(int(unknown.argmax()), "is not an action of the model; check its spelling")
+    if rules.chance is not None:
+        used &= rules.chance > 0
+    which, names = numbered(fields.labels("name").labels if fields.peek("name") else [UNNAMED] * state.size)
+    policies = {
+        str(label): _policy(rules, np.flatnonzero(used & (which == index)), mdp, _title(str(label)))
+        for index, label in enumerate(names)
+    }
+    return PolicyFile(policies, fields.notes)
+
+
+def _title(name: str) -> str:
+    return "The policy" if name == UNNAMED else f"The policy {quoted(name)}"
+
+
+def _policy(rules: _Rules, rows: Ints, mdp: MDP, title: str) -> Control:
+    t = np.zeros_like(rows) if rules.epoch is None else rules.epoch[rows]
+    s, a = rules.state[rows], rules.action[rows]
+    available = mdp.allowed[:, s, a].all(axis=0) if rules.epoch is None else mdp.allowed[t, s, a]
+    if not available.all():
+        raise rules.actions.error(
+            int(rows[available.argmin()]), "is not available in that state; choose another"
+        )
+    shape = (1 if rules.epoch is None else mdp.n_epochs, mdp.n_states)
+    given = np.full(shape, -1)
+    given[t[::-1], s[::-1]] = a[::-1]
+    if rules.chance is None and (differs := given[t, s] != a).any():
+        raise rules.actions.error(
+            int(rows[differs.argmax()]),
+            "differs from an earlier row for the same state; keep one, or add a column 'probability'",
+        )
+
+    def place(at: list[int]) -> str:
+        when = "" if rules.epoch is None else f" in epoch {at[0] + 1}"
+        return f"state {quoted(str(mdp.state_labels[at[1]]))}{when}"
+
+    only_action = np.where(mdp.allowed.sum(axis=-1) == 1, mdp.allowed.argmax(axis=-1), -1)
+    actions = np.where(given < 0, only_action, given)
+    if (actions < 0).any():
+        raise InputError(f"{title} has no action for {place(checks.first_index(actions < 0))}. Add a row.")
+    if rules.chance is None:
+        return actions
+    chances = np.zeros((*shape, mdp.n_actions))
+    np.add.at(chances, (t, s, a), rules.chance[rows])
+    total = chances.sum(axis=-1)
+    if (wrong := (given >= 0) & (abs(total - 1) > checks.ROW_SUM_TOLERANCE)).any():
+        at = checks.first_index(wrong)
+        raise InputError(
+            f"{title} has probabilities that sum to {total[*at]:.7g} in {place(at)}. Make them sum to 1."
+        )
+    return MixedPolicy(np.where(given[..., None] < 0, mdp.allowed, chances))

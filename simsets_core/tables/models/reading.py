@@ -1,32 +1,126 @@
 """Opening a model's file. What it holds is known before a horizon or a discount is chosen."""
 
+import math
 import warnings
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
-from simsets_core.mdp.finite import FiniteMDP
-from simsets_core.tables.models import archives, building, matrix
-from simsets_core.tables.models.fields import Fields, table_of
+from simsets_core.checks import InputError
+from simsets_core.mdp.cost_effect import CostEffectModel
+from simsets_core.tables.models import archives, matrix
+from simsets_core.tables.models.building import Builder
+from simsets_core.tables.models.fields import Fields, MissingColumn, table_of
 from simsets_core.tables.models.forms import listing_from
-from simsets_core.tables.models.listing import Listing
+from simsets_core.tables.models.listing import Form, Listing
+from simsets_core.tables.models.rewards import Rewards, rewards_from, terminal_from
+from simsets_core.tables.models.views import Model
 from simsets_core.tables.reading import READ_SUFFIXES, Source
 from simsets_core.tables.table import Table
 
 MODEL_SUFFIXES = (*READ_SUFFIXES, "npz")
+_COSTS = {"cost", "qaly"}
 
 
 @dataclass(frozen=True, eq=False)
 class ModelFile:
-    """A model's file, read and checked."""
+    """A model's file, read and checked, with any tables of rewards. `open_model` makes one."""
 
     content: Listing | archives.Arrays
-    notes: list[str]
-    """What the user should know about how it was read, such as the columns that were not used."""
+    fields: Fields | None = None
+    rewards: Rewards | None = None
+    terminal: Rewards | None = None
 
-    def model(self, horizon: int | None = None, discount: float | None = None) -> FiniteMDP:
-        if isinstance(self.content, Listing):
-            return building.model_from(self.content, horizon, 1.0 if discount is None else discount)
-        return archives.model_from(self.content, horizon, discount)
+    @property
+    def form(self) -> Form:
+        return self.content.form if isinstance(self.content, Listing) else Form.PROBABILITIES
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know about how the files were read, such as the columns that were not used."""
+        notes = list(self.fields.notes) if self.fields else []
+        for name, table in (("Rewards", self.rewards), ("Terminal rewards", self.terminal)):
+            notes += [f"{name}: {note}" for note in (table.notes if table else ())]
+        if self.amounts == {"cost"}:
+            notes.append("There are costs and no QALYs, so the reward is minus the cost.")
+        return notes
+
+    @property
+    def amounts(self) -> set[str]:
+        """Which of reward, cost and qaly the tables hold."""
+        if not isinstance(self.content, Listing):
+            return {"reward"}
+        return {
+            field for table in (self.content, self.rewards, self.terminal) if table for field in table.amounts
+        }
+
+    @property
+    def has_costs(self) -> bool:
+        """Whether it has costs and QALYs in place of rewards."""
+        return self.amounts == _COSTS
+
+    @property
+    def horizon(self) -> float | None:
+        """The horizon that the files tell, if they do. A log's episodes end by themselves, so it has none."""
+        if not isinstance(self.content, Listing):
+            return archives.own_horizon(self.content)
+        epochs = [table.epoch for table in (self.content, self.rewards) if table and table.epoch is not None]
+        if epochs:
+            return min(int(epoch.max()) + 1 for epoch in epochs)
+        return math.inf if self.form is Form.LOG else None
+
+    @property
+    def discount(self) -> float:
+        return 1.0 if isinstance(self.content, Listing) else archives.own_discount(self.content)
+
+    def with_rewards(self, source: Source, *, name: str | None = None, encoding: str | None = None) -> Self:
+        """The file, with a table of state, optionally action and epoch, and rewards that add to its own."""
+        return replace(self, rewards=rewards_from(table_of(source, name, encoding), self._listing()))
+
+    def with_terminal(self, source: Source, *, name: str | None = None, encoding: str | None = None) -> Self:
+        """The file, with a table of what each state is worth after the last epoch."""
+        return replace(self, terminal=terminal_from(table_of(source, name, encoding), self._listing()))
+
+    def _listing(self) -> Listing:
+        if not isinstance(self.content, Listing):
+            raise InputError(
+                "An .npz model holds its own `rewards` and `terminal`, and takes no table of them."
+            )
+        return self.content
+
+    def model(
+        self,
+        horizon: float | None = None,
+        discount: float | None = None,
+        *,
+        cost_discount: float | None = None,
+        qaly_discount: float | None = None,
+    ) -> Model:
+        """The model. The parameters and the result are those of `read_model`."""
+        if (horizon := self.horizon if horizon is None else horizon) is None:
+            raise InputError(
+                "The file does not tell the horizon, so give the horizon: the number of decisions, or inf for none."
+            )
+        discount = self.discount if discount is None else discount
+        if not self.has_costs and (cost_discount, qaly_discount) != (None, None):
+            raise InputError("Discounts of their own for costs and QALYs need the columns 'cost' and 'qaly'.")
+        if not isinstance(self.content, Listing):
+            return archives.model_from(self.content, horizon, discount)
+        if self.fields and not self.amounts:
+            raise MissingColumn("reward", self.fields.table, " (or 'cost' and 'qaly')")
+        if len(self.amounts) > 1 and not self.has_costs:
+            raise InputError(
+                "One table has rewards, and another costs or QALYs. Give them all a column 'reward', "
+                "or all 'cost' and 'qaly'."
+            )
+        builder = Builder(self.content, horizon, self.rewards, self.terminal)
+        if self.has_costs:
+            return CostEffectModel(
+                builder.model("cost", discount if cost_discount is None else cost_discount),
+                builder.model("qaly", discount if qaly_discount is None else qaly_discount),
+            )
+        (field,) = self.amounts
+        return builder.model(field, discount, -1 if field == "cost" else 1)
 
 
 def model_table(source: Source, name: str | None, columns: Mapping[str, str], encoding: str | None) -> Table:
@@ -47,27 +141,52 @@ def open_model(
     encoding: str | None = None,
     meant: Collection[str] = (),
 ) -> ModelFile:
+    """Read and check a model's file once, to see what it holds or to build it with several horizons.
+
+    The parameters are those of `read_model`. Returns a ModelFile, whose `model` builds the model.
+    """
     if (arrays := archives.arrays_in(source, name)) is not None:
-        return ModelFile(arrays, [])
+        if columns:
+            raise InputError("An .npz file has no columns to name.")
+        return ModelFile(arrays)
     fields = Fields(model_table(source, name, columns or {}, encoding), columns)
-    return ModelFile(listing_from(fields, meant), fields.notes)
+    return ModelFile(listing_from(fields, meant), fields)
 
 
 def read_model(
     source: Source,
-    horizon: int | None = None,
+    horizon: float | None = None,
     discount: float | None = None,
     *,
     name: str | None = None,
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     meant: Collection[str] = (),
-) -> FiniteMDP:
-    """A model from a table of transitions or an .npz file: a path, bytes with their `name`, or a DataFrame.
+    rewards: "Source | None" = None,
+    terminal: "Source | None" = None,
+    cost_discount: float | None = None,
+    qaly_discount: float | None = None,
+) -> Any:
+    """A model from a table or an .npz file.
 
-    `horizon` may be left out where the file tells it. `discount` is by default the .npz file's, or 1.
+    source: a path, bytes with their `name`, or a DataFrame.
+    horizon: the number of decisions, or math.inf. It may be left out where the file tells it.
+    discount: a factor from 0 to 1. By default the .npz file's, or 1.
+    columns: the heading that holds a field, as in {"state": "From"}; "" for none.
+    encoding: of a text file that is not UTF-8.
+    meant: labels that look like misspellings, and are not.
+    rewards: a table of state, optionally action and epoch, and rewards that add to the model's own.
+    terminal: a table of state, and its reward after the last epoch.
+    cost_discount, qaly_discount: in place of `discount`, for a table with costs and QALYs.
+
+    Returns a FiniteMDP; an UncertainMDP for a table of draws, counts or logged steps; or, for one with
+    costs and QALYs, a CostEffectModel of either. Columns that are not used are named in a warning.
     """
     file = open_model(source, name=name, columns=columns, encoding=encoding, meant=meant)
+    if rewards is not None:
+        file = file.with_rewards(rewards, encoding=encoding)
+    if terminal is not None:
+        file = file.with_terminal(terminal, encoding=encoding)
     for note in file.notes:
         warnings.warn(note, stacklevel=2)
-    return file.model(horizon, discount)
+    return file.model(horizon, discount, cost_discount=cost_discount, qaly_discount=qaly_discount)

@@ -1,0 +1,91 @@
+"""Charts for a user's own model: the map of its sets' sizes, and what a willingness to pay changes."""
+
+import math
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from simsets_core.charts.theme import ACCENT, INK, LOOKS, OUTLINE, ROW_HEIGHT, SHADES, SUBJECT, tint, tooltips
+from simsets_core.checks import Ints
+from simsets_core.sets.result import NOT_ALLOWED, ActionSets
+
+PICKED = "picked"
+MOST_ROWS, MOST_COLUMNS = 24, 40
+_NO_DATA_SIGN = "?"
+
+
+def size_cells(sets: ActionSets, chosen: int) -> pd.DataFrame:
+    """The map's cells, with the `chosen` state's outlined: states down and epochs across.
+
+    Without a horizon the states run across, row after row. In a large model a cell stands for a block of
+    states or epochs, and for the largest set among them; `state` is the index of that set's state.
+    """
+    mdp = sets.mdp
+    has_choice = mdp.allowed.sum(axis=-1) > 1
+    # -1 where there is no choice, so that any set outranks it.
+    size = np.where(has_choice, sets.members.sum(axis=-1), -1)
+    epochs = _blocks(mdp.n_epochs, MOST_COLUMNS)
+    states = _blocks(mdp.n_states, MOST_ROWS * (MOST_COLUMNS if mdp.endless else 1))
+    by_epochs = np.maximum.reduceat(size, epochs[:-1], axis=0)
+    largest = np.column_stack(
+        [first + by_epochs[:, first:end].argmax(axis=1) for first, end in zip(states, states[1:], strict=False)]
+    )
+    column, row = np.indices(largest.shape).reshape(2, -1)
+    state = largest.ravel()
+    shown = by_epochs[column, state]
+    labels = [str(label) for label in mdp.state_labels]
+    state_names = np.array([_span(labels[a], labels[b - 1]) for a, b in zip(states, states[1:], strict=False)])
+    epoch_names = np.array([_span(str(a + 1), str(b)) for a, b in zip(epochs, epochs[1:], strict=False)])
+    cells = {
+        "state": state,
+        "size": shown,
+        "shade": shown / max(shown.max(), 2),
+        "sign": ["" if count < 0 else str(count) for count in shown.tolist()],
+        "chosen": (states[row] <= chosen) & (chosen < states[row + 1]),
+        "State": state_names[row],
+        "Actions in the set": ["no choice" if count < 0 else str(count) for count in shown.tolist()],
+    }
+    if mdp.endless:
+        row, column = np.divmod(row, MOST_COLUMNS)
+        heading = np.array([f"from {labels[first]}" for first in states[:-1:MOST_COLUMNS]])[row]
+        return pd.DataFrame(cells | {"row": row, "column": column, "down": heading, "across": column})
+    across = epochs[column] + 1
+    return pd.DataFrame(
+        cells | {"row": row, "column": column, "down": state_names[row], "across": across, "Epoch": epoch_names[column]}
+    )
+
+
+def _blocks(count: int, most: int) -> Ints:
+    """The bounds of at most `most` equal runs that cover `count`."""
+    return np.r_[0 : count : math.ceil(count / most), count]
+
+
+def _span(first: str, last: str) -> str:
+    return first if first == last else f"{first} to {last}"
+
+
+def size_map(cells: pd.DataFrame) -> alt.LayerChart:
+    """From `size_cells`. A click is selected as PICKED, with its `state`."""
+    by_epoch = "Epoch" in cells
+    bands = {"paddingInner": 0.06}
+    across = alt.Axis(orient="top", labelAngle=0, labelOverlap="greedy", ticks=False, domain=False)
+    down = alt.Axis(labelLimit=190, labelOverlap=False, ticks=False, domain=False, labelPadding=6)
+    base = alt.Chart().encode(
+        alt.X("across:O", title="Epoch", axis=across if by_epoch else None).scale(**bands),
+        alt.Y("down:N", sort=alt.EncodingSortField("row", op="min"), title=None, axis=down).scale(**bands),
+        tooltip=tooltips(cells),
+    )
+    shades = alt.Scale(domain=[0, 1], range=list(SHADES), interpolate="rgb")
+    fill = (
+        alt.when(alt.datum.size >= 0)
+        .then(alt.Fill("shade:Q", scale=shades, legend=None))
+        .otherwise(alt.value(LOOKS[NOT_ALLOWED].fill))
+    )
+    boxes = base.mark_rect(aria=False, cursor="pointer").encode(fill=fill)
+    signs = base.mark_text(
+        aria=False, color=INK, cursor="pointer", fontSize=alt.expr("min(11, 0.7 * bandwidth('x'))")
+    ).encode(text="sign:N")
+    outline = base.mark_rect(fill=None, stroke=OUTLINE, strokeWidth=1.5, aria=False).transform_filter("datum.chosen")
+    click = alt.selection_point(PICKED, fields=["state"], toggle=False)
+    return alt.LayerChart(data=cells, layer=[boxes.add_params(click), signs, outline], height=alt.Step(ROW_HEIGHT))
