@@ -1,18 +1,33 @@
 """Charts for a user's own model: the map of its sets' sizes, and what a willingness to pay changes."""
 
 import math
+from itertools import pairwise
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from simsets_core.charts.theme import ACCENT, INK, LOOKS, OUTLINE, ROW_HEIGHT, SHADES, SUBJECT, tint, tooltips
+from simsets_core.charts.labels import shortened
+from simsets_core.charts.theme import (
+    ACCENT,
+    INK,
+    LOOKS,
+    OUTLINE,
+    ROW_HEIGHT,
+    SHADES,
+    SUBJECT,
+    inline,
+    tint,
+    tooltips,
+)
 from simsets_core.checks import Ints
+from simsets_core.mdp.model import MDP
 from simsets_core.sets.result import NOT_ALLOWED, ActionSets
+from simsets_core.tables.models.wording import span
 
 PICKED = "picked"
 MOST_ROWS, MOST_COLUMNS = 24, 40
-_NO_DATA_SIGN = "?"
+_LONGEST_LABEL = 24
 
 
 def size_cells(sets: ActionSets, chosen: int) -> pd.DataFrame:
@@ -29,14 +44,14 @@ def size_cells(sets: ActionSets, chosen: int) -> pd.DataFrame:
     states = _blocks(mdp.n_states, MOST_ROWS * (MOST_COLUMNS if mdp.endless else 1))
     by_epochs = np.maximum.reduceat(size, epochs[:-1], axis=0)
     largest = np.column_stack(
-        [first + by_epochs[:, first:end].argmax(axis=1) for first, end in zip(states, states[1:], strict=False)]
+        [first + by_epochs[:, first:end].argmax(axis=1) for first, end in pairwise(states)]
     )
     column, row = np.indices(largest.shape).reshape(2, -1)
     state = largest.ravel()
     shown = by_epochs[column, state]
     labels = [str(label) for label in mdp.state_labels]
-    state_names = np.array([_span(labels[a], labels[b - 1]) for a, b in zip(states, states[1:], strict=False)])
-    epoch_names = np.array([_span(str(a + 1), str(b)) for a, b in zip(epochs, epochs[1:], strict=False)])
+    state_names = np.array([_span(labels[a], labels[b - 1]) for a, b in pairwise(states)])
+    epoch_names = np.array([_span(str(a + 1), str(b)) for a, b in pairwise(epochs)])
     cells = {
         "state": state,
         "size": shown,
@@ -48,11 +63,27 @@ def size_cells(sets: ActionSets, chosen: int) -> pd.DataFrame:
     }
     if mdp.endless:
         row, column = np.divmod(row, MOST_COLUMNS)
-        heading = np.array([f"from {labels[first]}" for first in states[:-1:MOST_COLUMNS]])[row]
+        heading = np.array(
+            shortened([f"from {labels[first]}" for first in states[:-1:MOST_COLUMNS]], _LONGEST_LABEL)
+        )[row]
         return pd.DataFrame(cells | {"row": row, "column": column, "down": heading, "across": column})
     across = epochs[column] + 1
     return pd.DataFrame(
-        cells | {"row": row, "column": column, "down": state_names[row], "across": across, "Epoch": epoch_names[column]}
+        cells
+        | {
+            "row": row,
+            "column": column,
+            "down": np.array(shortened(state_names.tolist(), _LONGEST_LABEL))[row],
+            "across": across,
+            "Epoch": epoch_names[column],
+        }
+    )
+
+
+def map_reading(mdp: MDP) -> str:
+    in_blocks = mdp.n_epochs > MOST_COLUMNS or mdp.n_states > MOST_ROWS * (MOST_COLUMNS if mdp.endless else 1)
+    return "Click to see a state." + (
+        " A cell shows the largest set of those it covers." if in_blocks else ""
     )
 
 
@@ -68,12 +99,12 @@ def _span(first: str, last: str) -> str:
 def size_map(cells: pd.DataFrame) -> alt.LayerChart:
     """From `size_cells`. A click is selected as PICKED, with its `state`."""
     by_epoch = "Epoch" in cells
-    bands = {"paddingInner": 0.06}
+    bands = alt.Scale(paddingInner=0.06)
     across = alt.Axis(orient="top", labelAngle=0, labelOverlap="greedy", ticks=False, domain=False)
     down = alt.Axis(labelLimit=190, labelOverlap=False, ticks=False, domain=False, labelPadding=6)
     base = alt.Chart().encode(
-        alt.X("across:O", title="Epoch", axis=across if by_epoch else None).scale(**bands),
-        alt.Y("down:N", sort=alt.EncodingSortField("row", op="min"), title=None, axis=down).scale(**bands),
+        alt.X("across:O", title="Epoch", axis=across if by_epoch else None).scale(bands),
+        alt.Y("down:N", sort=alt.EncodingSortField("row", op="min"), title=None, axis=down).scale(bands),
         tooltip=tooltips(cells),
     )
     shades = alt.Scale(domain=[0, 1], range=list(SHADES), interpolate="rgb")
@@ -86,6 +117,64 @@ def size_map(cells: pd.DataFrame) -> alt.LayerChart:
     signs = base.mark_text(
         aria=False, color=INK, cursor="pointer", fontSize=alt.expr("min(11, 0.7 * bandwidth('x'))")
     ).encode(text="sign:N")
-    outline = base.mark_rect(fill=None, stroke=OUTLINE, strokeWidth=1.5, aria=False).transform_filter("datum.chosen")
-    click = alt.selection_point(PICKED, fields=["state"], toggle=False)
-    return alt.LayerChart(data=cells, layer=[boxes.add_params(click), signs, outline], height=alt.Step(ROW_HEIGHT))
+    outline = base.mark_rect(fill=None, stroke=OUTLINE, strokeWidth=1.5, aria=False).transform_filter(
+        "datum.chosen"
+    )
+    click = alt.selection_point(
+        PICKED, fields=["state", "clicks"] if "clicks" in cells else ["state"], toggle=False
+    )
+    return alt.LayerChart(
+        data=inline(cells), layer=[boxes.add_params(click), signs, outline], height=alt.Step(ROW_HEIGHT)
+    )
+
+
+def range_cells(ranges: pd.DataFrame, willingness: float, most: float) -> pd.DataFrame:
+    """From `willingness_ranges`, looked at up to `most`. Of many actions, those never in the set are left out."""
+    if len(ranges) > MOST_ROWS:
+        ranges = ranges.dropna().head(MOST_ROWS)
+    names = list(dict.fromkeys(map(str, ranges["action"])))
+    rank = np.array([names.index(str(action)) for action in ranges["action"]], int)
+    words = [span(low, high, most) for low, high in zip(ranges["low"], ranges["high"], strict=True)]
+    return pd.DataFrame(
+        {
+            "action": np.array(shortened(names, _LONGEST_LABEL), object)[rank],
+            "rank": rank,
+            "low": ranges["low"].to_numpy(),
+            "high": ranges["high"].to_numpy(),
+            "willingness": willingness,
+            "most": most,
+            "Action": np.array(names, object)[rank],
+            "Willingness to pay": words,
+        }
+    )
+
+
+def range_bars(cells: pd.DataFrame) -> alt.LayerChart:
+    """From `range_cells`: a bar for each range, with its words, and a line at the user's willingness."""
+    axis = alt.Axis(labelLimit=190, labelOverlap=False, ticks=False, domain=False, labelPadding=6)
+    base = alt.Chart().encode(
+        alt.Y("action:N", sort=alt.EncodingSortField("rank", op="min"), title=None, axis=axis),
+        tooltip=tooltips(cells),
+    )
+    money = alt.X(
+        "low:Q", title="Willingness to pay for a QALY", axis=alt.Axis(format="~s", tickCount=5, grid=False)
+    )
+    bars = base.mark_bar(color=tint(SUBJECT, 0.45), stroke=SUBJECT, cornerRadius=2).encode(money, x2="high:Q")
+
+    def words(on_left: bool) -> alt.Chart:
+        """They begin with a range in the left half of the chart, and end with one in the right half."""
+        side = "!(datum.low > datum.most / 2)" if on_left else "datum.low > datum.most / 2"
+        return (
+            base.transform_filter(side)
+            .transform_calculate(at="datum.low || 0" if on_left else "datum.high")
+            .mark_text(align="left" if on_left else "right", dx=5 if on_left else -5, color=INK, fontSize=12)
+            .encode(x="at:Q", text="Willingness to pay:N")
+        )
+
+    extent = alt.Chart().mark_rule(opacity=0, aria=False).encode(x="most:Q")
+    line = alt.Chart().mark_rule(color=ACCENT, strokeWidth=2, aria=False).encode(x="max(willingness):Q")
+    return alt.LayerChart(
+        data=inline(cells),
+        layer=[bars, extent, line, words(True), words(False)],
+        height=alt.Step(ROW_HEIGHT + 8),
+    )

@@ -12,10 +12,10 @@ import click
 import pandas as pd
 
 from simsets_core.checks import InputError
-from simsets_core.cli.options import FILE, choice, flag_of, format_option, given
+from simsets_core.cli.options import FILE, choice, flag_of, format_option, given, simulation_options
 from simsets_core.cli.output import print_paragraphs, print_table, progress_bar
+from simsets_core.mdp.policies import Control
 from simsets_core.sets.plausible import PlausibleSets
-from simsets_core.sets.quantiles import QUANTILES
 from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, ActionSets
 from simsets_core.tables import check_destination, write_table
 from simsets_core.tables.models import open_model, wording
@@ -23,7 +23,7 @@ from simsets_core.tables.models.discounts import DoubtfulDiscount, discount_from
 from simsets_core.tables.models.fields import HEADINGS, MissingColumn
 from simsets_core.tables.models.labels import indices
 from simsets_core.tables.models.policies import open_policies
-from simsets_core.tables.models.problem import SETTINGS_OF, Problem, SetSettings, with_record
+from simsets_core.tables.models.problem import Problem, SetSettings, with_record
 from simsets_core.tables.models.spelling import Misspelling
 from simsets_core.text import quoted
 
@@ -48,21 +48,14 @@ _MOST_ROWS = 2000
     "[default: the table's first; else the optimal policy, or the behaviour in counts or a log]",
 )
 @click.option("--state", help="Show only the state with this label.")
-@click.option(
-    "--kind", type=choice(*SETTINGS_OF), help="[default: plausible for an uncertain model, else similar]"
-)
+@simulation_options(f"{_DEFAULT.batch_size:,}")
 @click.option(
     "--margin", type=float, help="Differences up to this, in units of reward, do not matter.  [default: 0]"
 )
 @click.option("--budget", type=float, help="The loss allowed by --kind budget, in units of reward.")
-@click.option("--alpha", type=float, help=f"Significance level.  [default: {_DEFAULT.alpha}]")
-@click.option("-B", "--batches", type=int, help=f"Number of batches.  [default: {_DEFAULT.batches}]")
-@click.option("-K", "--batch-size", type=float, help=f"Draws in a batch.  [default: {_DEFAULT.batch_size:,}]")
 @click.option(
     "--draws", type=int, help=f"Models to draw from counts or a log.  [default: {_DEFAULT.draws:,}]"
 )
-@click.option("--seed", type=int, help=f"[default: {_DEFAULT.seed}]")
-@click.option("--quantile", type=choice(*QUANTILES), help=f"[default: {_DEFAULT.quantile}]")
 @click.option(
     "--rewards", type=FILE, help="A table of rewards by state, action or epoch, added to the model's."
 )
@@ -97,7 +90,10 @@ _MOST_ROWS = 2000
     "--out", type=click.Path(path_type=Path), help="Write the table to this .csv, .xlsx or .parquet file."
 )
 def command(file: Path, show: str, output: str, out: Path | None, **options: Any) -> None:
-    """Sets for your own model: a table of transitions, draws, counts or logged steps; or an .npz file."""
+    """Sets for your own model: a table of transitions, draws, counts or logged steps; or an .npz file.
+
+    Draws, counts and logs give plausible sets by default.
+    """
     for source in (file, options["policy"], options["rewards"], options["terminal"]):
         if out and source:
             check_destination(out, source=source)
@@ -109,6 +105,7 @@ def command(file: Path, show: str, output: str, out: Path | None, **options: Any
     reading = output == "table"
     about: dict[str, Any] = {}
     if show == SETS:
+        problem.check_table_size(state)
         with progress_bar() as progress:
             sets, _ = problem.sets(settings, workers=options["workers"], progress=progress)
         print_paragraphs(wording.too_few(problem, sets), err=True)
@@ -166,7 +163,8 @@ def _read(path: Path, options: dict[str, Any]) -> tuple[Problem, list[str]]:
         )
     if file.has_costs and options["willingness"] is None and options["show"] == SETS:
         raise InputError("The model has costs and QALYs. Give --willingness: the most that a QALY may cost.")
-    named, notes = {}, file.notes
+    named: dict[str, Control] = {}
+    notes = file.notes
     if source := options["policy"]:
         with _reading(source):
             named, about_policies = open_policies(source, model, encoding=encoding)
@@ -211,7 +209,7 @@ def _state_index(problem: Problem, label: str) -> int:
 
 
 def _settings(problem: Problem, options: dict[str, Any]) -> SetSettings:
-    settings = SetSettings(**{"kind": problem.kinds[0]} | given(options, SetSettings))
+    settings = replace(SetSettings(problem.kinds[0]), **given(options, SetSettings))
     kind = settings.kind
     if (kind == BUDGET) != (options["budget"] is not None):
         raise InputError("--kind budget and --budget go together.")

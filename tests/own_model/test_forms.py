@@ -95,7 +95,7 @@ def test_a_faulty_matrix_is_refused(text, words):
 
 def test_other_headings_are_refused_until_they_are_named():
     path = FILES / "other_headings.csv"
-    with pytest.raises(MissingColumn, match="no column 'state'.*'idstatefrom'"):
+    with pytest.raises(MissingColumn, match=r"no column 'state'.*'idstatefrom'"):
         read_model(path, 2)
     mdp = read_model(
         path, 2, columns={"state": "idstatefrom", "action": "IdAction", "next_state": "idstateto"}
@@ -127,7 +127,7 @@ def test_the_library_warns_of_a_column_that_it_does_not_use():
 def test_the_encoding_is_named_and_can_be_set():
     data = TEMPLATE.replace("worn", "opotřebený").encode("cp1250")
     assert "1252" in open_model(data).notes[0]
-    assert read_model(data, 1, encoding="cp1250").state_labels[1] == "opotřebený"
+    assert open_model(data, encoding="cp1250").model(1).state_labels[1] == "opotřebený"
 
 
 def test_a_misspelt_next_state_is_refused_unless_it_is_meant():
@@ -138,6 +138,11 @@ def test_a_misspelt_next_state_is_refused_unless_it_is_meant():
         read_model(path, 10)
     mdp = read_model(path, 10, meant=raised.value.labels)
     assert [mdp.state_labels[state] for state in end_states(mdp)] == ["wron", "scrapped"]
+
+
+def test_a_state_with_another_name_among_the_next_states_is_pointed_out():
+    table = model_template().replace({"state": {"worn": "tired"}})
+    assert open_model(table).notes[0].startswith("Nothing leads to 'tired'.")
 
 
 def slips_of(word, rng):
@@ -190,7 +195,7 @@ def test_a_slip_that_leaves_every_sum_at_1_is_refused(text, slip):
     ],
 )
 def test_members_of_a_series_are_no_slips(one, other):
-    mdp = read_model(f"{HEADER}{one},{one},{other},1,1\nstart,{other},{one},1,1\n".encode(), 1)
+    mdp = read_model(f"{HEADER}start,{other},{one},1,1\n{one},{one},{other},1,1\n".encode(), 1)
     assert (mdp.n_states, mdp.n_actions) == (3, 2)
 
 

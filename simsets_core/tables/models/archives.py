@@ -31,10 +31,14 @@ _KNOWN = {
 }
 
 
+def is_archive(name: str) -> bool:
+    return name.lower().endswith(".npz")
+
+
 def arrays_in(source: Source, name: str | None) -> Arrays | None:
     """The arrays of an .npz file; None if the name says that `source` is not one."""
     given = name or (os.fspath(source) if isinstance(source, str | os.PathLike) else "")
-    if not (isinstance(source, str | os.PathLike | bytes) and given.lower().endswith(".npz")):
+    if not (isinstance(source, str | os.PathLike | bytes) and is_archive(given)):
         return None
     data, name = files.load(source, name)
     kind = "an .npz file of plain arrays (objects are never unpickled; use dtype=str for labels)"

@@ -53,7 +53,7 @@ class Builder:
         has_rows = np.zeros((stages, self.outline.n_states), bool)
         has_rows[self.stage, self.state] = True
         following = np.minimum(self.stage + 1, stages - 1)
-        stranded = (following > self.stage) & has_rows.any(axis=0)[self.next_state]
+        stranded = (following > self.stage) & np.isin(self.next_state, self.state)
         if (stranded := stranded & ~has_rows[following, self.next_state]).any():
             first = stranded.argmax()
             raise InputError(

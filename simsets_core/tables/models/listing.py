@@ -67,4 +67,16 @@ class Listing:
     @cached_property
     def total(self) -> Floats:
         """The sum of the weights in each outcome's `group`."""
-        return np.bincount(self.group, self.weight)[self.group]
+        return np.bincount(self.group, self.weight).astype(float, copy=False)[self.group]
+
+    def unreached_beside_ends(self) -> list[str]:
+        """If there are end states, the states after the first that no other leads to.
+
+        A state that has one name among the next states and another among the rows looks like this.
+        """
+        happens = self.weight > 0
+        state, next_state = self.state[happens], self.next_state[happens]
+        if np.isin(next_state, state).all():
+            return []
+        unreached = np.setdiff1d(state, np.r_[next_state[next_state != state], state[:1]])
+        return [str(self.state_labels[index]) for index in unreached.tolist()]

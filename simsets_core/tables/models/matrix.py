@@ -53,7 +53,7 @@ def next_states(fields: Fields) -> tuple[list[str], Floats]:
     An end state has a column and no row, so it is told from other columns by making the rows sum to 1.
     """
     chances = {column: probabilities(column, empty_is_zero=True) for column in fields.set_aside}
-    total = sum(chances.values())
+    total = np.sum(list(chances.values()), axis=0)
     doubtful = {}
     for column in fields.unused:
         values, faults = column.parse_numbers(fractions=True)

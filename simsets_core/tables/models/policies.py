@@ -81,7 +81,11 @@ def open_policies(
     fields.set_aside.append(actions := fields.column("action"))
     chances, epoch = fields.find("probability"), fields.epochs()
     rules = _Rules(
-        actions, epoch, state, indices(actions.labels, mdp.action_labels), chances and probabilities(chances)
+        actions,
+        epoch,
+        state,
+        indices(actions.labels, mdp.action_labels),
+        probabilities(chances) if chances else None,
     )
     if epoch is not None and epoch.any():
         mdp.require_horizon("A policy that changes with the epoch")
@@ -113,7 +117,8 @@ def _policy(rules: _Rules, rows: Ints, mdp: MDP, title: str) -> Control:
         )
     shape = (1 if rules.epoch is None else mdp.n_epochs, mdp.n_states)
     given = np.full(shape, -1)
-    given[t[::-1], s[::-1]] = a[::-1]
+    first = np.unique(t * mdp.n_states + s, return_index=True)[1]
+    given[t[first], s[first]] = a[first]
     if rules.chance is None and (differs := given[t, s] != a).any():
         raise rules.actions.error(
             int(rows[differs.argmax()]),

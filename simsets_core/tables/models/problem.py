@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 import simsets_core
-from simsets_core.checks import Flags, Floats, InputError, first_index
+from simsets_core.checks import Flags, Floats, InputError, first_index, memory
 from simsets_core.mdp.cost_effect import CostEffectModel
 from simsets_core.mdp.exact import require_finite, solve
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, Policy, action_chances
-from simsets_core.mdp.uncertain import UncertainMDP
+from simsets_core.mdp.uncertain import CAUSAL_CAVEAT, UncertainMDP
 from simsets_core.sets.comparisons import DEFAULT_ALPHA
 from simsets_core.sets.kinds import sets_of_kind
 from simsets_core.sets.plausible import DEFAULT_DRAWS, plausible_sets
@@ -27,6 +27,8 @@ from simsets_core.tables.models.views import Model, outline_of
 from simsets_core.text import abridged, quoted
 
 OPTIMAL, OBSERVED = "the optimal policy", "the observed behaviour"
+# At the peak of building a table, with the sets behind it.
+_BYTES_A_ROW = 300
 _ALWAYS = "always "
 _SIMULATED = ("alpha", "margin", "batches", "batch_size", "seed", "quantile")
 # The settings that bear on each kind of set.
@@ -113,6 +115,10 @@ class Problem:
     def first_with_choice(self) -> int:
         return int(self.has_choice.argmax())
 
+    def first_choice(self, state: int) -> int:
+        """The first epoch in which `state` has more than one action, or 0."""
+        return int((self.outline.allowed[:, state].sum(axis=-1) > 1).argmax())
+
     @cached_property
     def constant_policies(self) -> dict[str, str]:
         """By name, each action that can be taken wherever there is a choice."""
@@ -120,7 +126,8 @@ class Problem:
         usable = mdp.allowed if self.counts is None else mdp.allowed & (self.counts > 0)
         everywhere = usable[:, self.has_choice].all(axis=(0, 1)) & self.has_choice.any()
         return {
-            f"{_ALWAYS}{mdp.action_labels[a]}": str(mdp.action_labels[a]) for a in np.flatnonzero(everywhere)
+            f"{_ALWAYS}{mdp.action_labels[a]}": str(mdp.action_labels[a])
+            for a in np.flatnonzero(everywhere).tolist()
         }
 
     @cached_property
@@ -196,11 +203,12 @@ class Problem:
         return self._costs().compare(policies, state)
 
     def ranges(self, state: int, margin: float) -> pd.DataFrame:
-        """In the first epoch, the willingness over which each action is within `margin` of the control."""
+        """At `state`'s first choice, the willingness over which each action is within `margin` of the control."""
         if self.counts is not None:
             raise InputError("Ranges of willingness are exact, so a model from counts or a log has none.")
         policy = None if self.ranges_are_of_best(margin) else self.control
-        return willingness_ranges(self._costs(), state, policy, margin=margin, up_to=self.most_willingness)
+        epoch, most = self.first_choice(state), self.most_willingness
+        return willingness_ranges(self._costs(), state, policy, epoch=epoch, margin=margin, up_to=most)
 
     def ranges_are_of_best(self, margin: float) -> bool:
         """With no margin only a fixed policy's own action is in its set, so the ranges are the best action's."""
@@ -215,6 +223,26 @@ class Problem:
             raise InputError("This needs a model with the columns 'cost' and 'qaly'.")
         return self.model.mean
 
+    def check_table_size(self, state: int | None = None) -> None:
+        """Refuse a table of sets, of one `state` or of all, that would not fit in memory."""
+        allowed = self.outline.allowed
+        rows = int(np.count_nonzero(allowed if state is None else allowed[:, state]))
+        memory(
+            f"A table of {rows:,} rows",
+            _BYTES_A_ROW * rows,
+            "Shorten the horizon, or take one state at a time.",
+        )
+
+    def sets_table(self, sets: ActionSets, settings: SetSettings) -> pd.DataFrame:
+        """A row for each epoch, state and allowed action, with the `record`."""
+        self.check_table_size()
+        return with_record(sets.to_frame(allowed_only=True), self.record(settings))
+
+    def settings_of(self, kind: str) -> tuple[str, ...]:
+        """The settings that bear on this model's sets of that kind. Given draws are all used, with no seed."""
+        has_own_draws = kind == PLAUSIBLE and self.counts is None
+        return ("alpha", "margin") if has_own_draws else SETTINGS_OF[kind]
+
     def record(self, settings: SetSettings | None = None) -> dict[str, Any]:
         """What it takes to repeat a result, beside the files."""
         model, mdp = self.model, self.outline
@@ -226,12 +254,12 @@ class Problem:
         else:
             record["discount"] = model.discount
         if settings:
-            record |= {"kind": settings.kind, **settings.in_use}
+            record["kind"] = settings.kind
+            record |= {name: getattr(settings, name) for name in self.settings_of(settings.kind)}
             if settings.kind != NEAR_OPTIMAL:
                 record["compared_with"] = self.control_name
-            if settings.kind == PLAUSIBLE and isinstance(mdp, UncertainMDP) and mdp.n_draws:
-                record["draws"] = mdp.n_draws
-                del record["seed"]
+        if isinstance(mdp, UncertainMDP) and mdp.from_log_data:
+            record["caveat"] = CAUSAL_CAVEAT
         return record | {"version": simsets_core.__version__, "numpy_version": np.__version__}
 
 

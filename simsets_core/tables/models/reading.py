@@ -17,6 +17,7 @@ from simsets_core.tables.models.rewards import Rewards, rewards_from, terminal_f
 from simsets_core.tables.models.views import Model
 from simsets_core.tables.reading import READ_SUFFIXES, Source
 from simsets_core.tables.table import Table
+from simsets_core.text import abridged, quoted
 
 MODEL_SUFFIXES = (*READ_SUFFIXES, "npz")
 _COSTS = {"cost", "qaly"}
@@ -41,6 +42,11 @@ class ModelFile:
         notes = list(self.fields.notes) if self.fields else []
         for name, table in (("Rewards", self.rewards), ("Terminal rewards", self.terminal)):
             notes += [f"{name}: {note}" for note in (table.notes if table else ())]
+        if isinstance(self.content, Listing) and (unreached := self.content.unreached_beside_ends()):
+            notes.append(
+                f"Nothing leads to {abridged(map(quoted, unreached), 6, counted=True)}. "
+                "Check that no end state is the same state by another name."
+            )
         if self.amounts == {"cost"}:
             notes.append("There are costs and no QALYs, so the reward is minus the cost.")
         return notes
@@ -81,6 +87,10 @@ class ModelFile:
         """The file, with a table of what each state is worth after the last epoch."""
         return replace(self, terminal=terminal_from(table_of(source, name, encoding), self._listing()))
 
+    def require_amounts(self) -> None:
+        if self.fields and not self.amounts:
+            raise MissingColumn("reward", self.fields.table, " (or 'cost' and 'qaly')")
+
     def _listing(self) -> Listing:
         if not isinstance(self.content, Listing):
             raise InputError(
@@ -106,8 +116,7 @@ class ModelFile:
             raise InputError("Discounts of their own for costs and QALYs need the columns 'cost' and 'qaly'.")
         if not isinstance(self.content, Listing):
             return archives.model_from(self.content, horizon, discount)
-        if self.fields and not self.amounts:
-            raise MissingColumn("reward", self.fields.table, " (or 'cost' and 'qaly')")
+        self.require_amounts()
         if len(self.amounts) > 1 and not self.has_costs:
             raise InputError(
                 "One table has rewards, and another costs or QALYs. Give them all a column 'reward', "

@@ -43,7 +43,7 @@ def rewards_from(table: Table, listing: Listing) -> Rewards:
     """A table of state, optionally action and epoch, and what each earns."""
     fields = Fields(table)
     actions = fields.find("action")
-    action = actions and known_indices(actions, listing.action_labels, "an action")
+    action = known_indices(actions, listing.action_labels, "an action") if actions else None
     rewards = _read(fields, listing, action, fields.epochs())
     earns = np.any([values != 0 for values in rewards.amounts.values()], axis=0)
     require(

@@ -96,7 +96,7 @@ def _lookalikes(labels: Labels) -> Iterator[tuple[int, int]]:
             cuts = range(len(text)) if len(text) >= _SHORTEST else ()
             for shortened in (text, *(text[:cut] + text[cut + 1 :] for cut in cuts)):
                 sharing[marks, shortened].add(index)
-    near = defaultdict(set)
+    near: dict[int, set[int]] = defaultdict(set)
     for group in sharing.values():
         for index in group:
             near[index].update(sorted(group)[: _FAMILY + 1] if len(group) > 1 else ())

@@ -1,6 +1,11 @@
 """Small tables that show the forms."""
 
+from collections.abc import Callable
+
+import numpy as np
 import pandas as pd
+
+from simsets_core.mdp.examples import sick_sicker, sick_sicker_arrays, sick_sicker_draws
 
 
 def model_template() -> pd.DataFrame:
@@ -33,3 +38,54 @@ def matrix_template() -> pd.DataFrame:
         ("treat", "ill", 0.30, 0.60, 0.10, 9000, 0.55),
     ]
     return pd.DataFrame(rows, columns=["action", "state", "well", "ill", "dead", "cost", "qaly"])
+
+
+def draws_template(draws: int = 100, rng: int = 0) -> pd.DataFrame:
+    """That many `draws` of the Sick-Sicker model, as from a probabilistic sensitivity analysis."""
+    transitions, costs, qalys = sick_sicker_arrays(sick_sicker_draws(draws, rng))
+    labelled = sick_sicker().costs
+    states, actions = np.array(labelled.state_labels), np.array(labelled.action_labels)
+    # The last state, "dead", needs no rows.
+    draw, state, action, next_state = np.nonzero(transitions[:, :-1])
+    return pd.DataFrame(
+        {
+            "draw": draw + 1,
+            "state": states[state],
+            "action": actions[action],
+            "next_state": states[next_state],
+            "probability": transitions[draw, state, action, next_state],
+            "cost": costs[draw, state, action],
+            "qaly": qalys[draw, state, action],
+        }
+    )
+
+
+def counts_template() -> pd.DataFrame:
+    """How often each transition of `model_template`'s machine was seen."""
+    table = model_template().rename(columns={"probability": "count"})
+    return table.assign(count=[68, 32, 57, 3, 6, 1, 26, 14, 25])
+
+
+def log_template(episodes: int = 40, rng: int = 0) -> pd.DataFrame:
+    """The lives of that many of `model_template`'s machines, run at random: a row for each step."""
+    generator, steps = np.random.default_rng(rng), []
+    by_state = dict(iter(model_template().groupby("state")))
+    for episode in range(1, episodes + 1):
+        state = "good"
+        while state in by_state:
+            outcomes = by_state[state]
+            chances = outcomes["probability"] / outcomes["probability"].sum()
+            step = outcomes.iloc[generator.choice(len(outcomes), p=chances)]
+            steps.append((episode, state, step["action"], step["reward"], state := step["next_state"]))
+    return pd.DataFrame(steps, columns=["episode", "state", "action", "reward", "next_state"])
+
+
+TEMPLATES: dict[str, tuple[str, Callable[[], pd.DataFrame]]] = {
+    "model": ("Transitions", model_template),
+    "matrix": ("Matrices with costs", matrix_template),
+    "draws": ("Draws", draws_template),
+    "counts": ("Counts", counts_template),
+    "log": ("Logged steps", log_template),
+    "policy": ("A policy", policy_template),
+}
+"""By name: a title, and what makes the table."""

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from simsets_core.mdp.cost_effect import CostEffectModel
-from simsets_core.mdp.model import MDP
 from simsets_core.mdp.uncertain import CAUSAL_CAVEAT, ENOUGH_STEPS, UncertainMDP
 from simsets_core.sets.plausible import PlausibleSets
 from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, SIMILAR, ActionSets
@@ -81,15 +80,10 @@ def too_few(problem: Problem, sets: ActionSets) -> str:
     )
 
 
-def first_choice(mdp: MDP, state: int) -> int:
-    """The first epoch in which `state` has more than one action, or 0."""
-    return int((mdp.allowed[:, state].sum(axis=-1) > 1).argmax())
-
-
 def headline(problem: Problem, sets: ActionSets, state: int) -> list[tuple[str, str]]:
     """The first choice in `state`, as headings and their words. It never omits an action that does better."""
     mdp = sets.mdp
-    t = first_choice(mdp, state)
+    t = problem.first_choice(state)
     difference, members, is_control = (
         sets.difference[t, state],
         sets.members[t, state],
@@ -118,7 +112,7 @@ def headline(problem: Problem, sets: ActionSets, state: int) -> list[tuple[str, 
 def chances_table(problem: Problem, sets: PlausibleSets, state: int) -> pd.DataFrame:
     """The first choice in `state`, in words: a row for each action, the likeliest to be best first."""
     rows = sets.to_frame(state, allowed_only=True)
-    rows = rows[rows["epoch"] == first_choice(sets.mdp, state) + 1]
+    rows = rows[rows["epoch"] == problem.first_choice(state) + 1]
     table = pd.DataFrame(
         {
             "Action": rows["action"],
@@ -177,13 +171,15 @@ def ranges_table(ranges: pd.DataFrame, most: float) -> pd.DataFrame:
     return pd.DataFrame({"Action": ranges["action"], "Willingness to pay": spans})
 
 
-def _where(problem: Problem, state: int, epoch: int) -> str:
+def _where(problem: Problem, state: int) -> str:
     mdp = problem.outline
-    return quoted(str(mdp.state_labels[state])) + ("" if mdp.endless else f", epoch {epoch + 1}")
+    return quoted(str(mdp.state_labels[state])) + (
+        "" if mdp.endless else f", epoch {problem.first_choice(state) + 1}"
+    )
 
 
 def chances_title(problem: Problem, state: int) -> str:
-    return f"Which action is best in {_where(problem, state, first_choice(problem.outline, state))}?"
+    return f"Which action is best in {_where(problem, state)}?"
 
 
 def policies_title(problem: Problem, start: int) -> str:
@@ -193,4 +189,4 @@ def policies_title(problem: Problem, start: int) -> str:
 def ranges_title(problem: Problem, state: int, margin: float) -> str:
     control = "the best" if problem.ranges_are_of_best(margin) else problem.control_name
     test = f"within {figure(margin)} of {control}" if margin else "best"
-    return f"When each action is {test} in {_where(problem, state, 0)}"
+    return f"When each action is {test} in {_where(problem, state)}"

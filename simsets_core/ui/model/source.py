@@ -1,56 +1,39 @@
 """The user's own model in the sidebar, for the Your model and Tuning pages."""
 
+import math
 from collections.abc import Hashable
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
-import numpy as np
 import streamlit as st
 
-from simsets_core.checks import MAX_HORIZON, Ints, Progress
-from simsets_core.hypertension.wording import SET_TITLES
-from simsets_core.mdp.exact import solve
-from simsets_core.mdp.examples import shop_stock, ticket_pricing
+from simsets_core import checks
+from simsets_core.checks import InputError
 from simsets_core.mdp.finite import FiniteMDP
-from simsets_core.sets.comparisons import REFERENCE_BATCHES, first_comparison, sbmcc
-from simsets_core.sets.kinds import BUDGET, NEAR_OPTIMAL, sets_of_kind
-from simsets_core.sets.result import ActionSets
-from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE, Run
-from simsets_core.tables.models import (
-    MODEL_SUFFIXES,
-    end_states,
-    model_template,
-    policy_template,
-    read_model,
-    read_policy,
-)
-from simsets_core.ui.shell import link, widgets
-from simsets_core.ui.shell.controls import budget_control, control_bar, kind_control, simulation_controls
-from simsets_core.ui.shell.errors import MissingInput, whole_form
+from simsets_core.mdp.model import MDP
+from simsets_core.mdp.policies import Control
+from simsets_core.sets.result import NEAR_OPTIMAL, PLAUSIBLE, SIMILAR
+from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE
+from simsets_core.tables.models.discounts import DoubtfulDiscount, discount_from
+from simsets_core.tables.models.policies import open_policies
+from simsets_core.tables.models.problem import SETTINGS_OF, Problem
+from simsets_core.ui.model.examples import EXAMPLES, Offer
+from simsets_core.ui.model.files import model_upload, other_uploads, read_files
+from simsets_core.ui.model.state import OWN, SOURCES, ModelInputs, switch_source
+from simsets_core.ui.shell import widgets
+from simsets_core.ui.shell.controls import Controls, simulation_controls
+from simsets_core.ui.shell.errors import AlreadySaid, MissingInput, naming, refuse_field, whole_form
 from simsets_core.ui.shell.escaping import plain
-from simsets_core.ui.shell.files import Upload, download_table, upload
-from simsets_core.ui.shell.link import linked
-from simsets_core.ui.shell.results import long_run, remembered
+from simsets_core.ui.shell.results import remembered
 from simsets_core.ui.shell.state import part
-from simsets_core.ui.shell.widgets import bind
+from simsets_core.ui.shell.typed_numbers import read_typed
+from simsets_core.ui.shell.widgets import Bound, bind
 
-_EXAMPLES = {"Ticket pricing": ticket_pricing, "Shop stock": shop_stock}
-# Up to this many outcomes over all epochs, the batches that only the curve needs cost little.
-_SMALL_MODEL = 20_000
-_MOST_NAMED = 6
-_OWN = "My own file"
-_SOURCES = (*_EXAMPLES, _OWN)
-
-
-@dataclass
-class ModelInputs:
-    source: str = linked("model", _SOURCES[0], link.one_of(_SOURCES))
-    file: Upload | None = None
-    policy_file: Upload | None = None
-    horizon: int | None = linked("horizon", None, link.whole_number(1, MAX_HORIZON))
-    discount: float | None = linked("gamma", None, link.number(0, 1))
-    budget: float = linked("loss", 1.0, link.number())
-    state: str | None = None
+# For a file that tells none. The page shows those in use.
+_HORIZON, _WILLINGNESS = 10, 50_000
+_NO_HORIZON = ("none", "inf", "infinite", "infinity", "∞", "no", "no horizon")
 
 
 class OwnModel(NamedTuple):
@@ -58,145 +41,211 @@ class OwnModel(NamedTuple):
     """Changes whenever the model or the policy does."""
     title: str
     about: str
-    mdp: FiniteMDP
-    policy: Ints
-    policy_name: str
+    notes: list[str]
+    """On how the files were read."""
+    problem: Problem
+    kind: str
+    margin: float
+
+    @property
+    def mdp(self) -> FiniteMDP:
+        """With one reward, and nothing uncertain."""
+        return self.problem.mean
+
+    @property
+    def policy(self) -> Control:
+        return self.problem.control
+
+    @property
+    def unit(self) -> str:
+        return _unit(self.problem)
+
+    @property
+    def policy_name(self) -> str:
+        return self.problem.control_name
 
 
-def model_sidebar() -> tuple[OwnModel, dict[str, Any]]:
-    """The model, and α, B, K and the seed as `sets_of_kind` names them."""
+def model_title() -> str:
     inputs = part(ModelInputs)
-    with st.sidebar, whole_form():
-        source = widgets.select(
-            "Model", bind(inputs, "source"), _SOURCES, help="An example, or a file of your own."
+    if inputs.source != OWN:
+        return inputs.source
+    return inputs.file.name if inputs.file else "Your model"
+
+
+def model_sidebar(*, any_kind: bool = False) -> tuple[OwnModel, dict[str, Any]]:
+    """The model, and α, B, K and the seed as `sets_of_kind` names them.
+
+    any_kind: show the controls of the kind of set that the user chose, and not those of similar sets.
+    Questions about the files are asked in the main area, and the page ends there until they are answered.
+    """
+    inputs = part(ModelInputs)
+    with st.sidebar:
+        source = Bound(inputs.source, switch_source, "source")
+        widgets.select("Model", source, SOURCES, help="An example, or a file of your own.")
+        if inputs.source == OWN and not model_upload(inputs):
+            raise MissingInput(
+                "Choose a model file in the sidebar. The templates show the forms that it can take."
+            )
+        if inputs.file:
+            other_uploads(inputs, inputs.file)
+    with whole_form():
+        try:
+            own = _own_model(inputs, any_kind)
+        except InputError as error:
+            refuse_field(error)
+            shown = SETTINGS_OF[SIMILAR]
+        else:
+            shown = own.problem.settings_of(own.kind)
+        controls = simulation_controls(shown)
+    return own, controls | {"batch_size": controls["batch_size"] or DEFAULT_BATCH_SIZE}
+
+
+def kind_bound(problem: Problem) -> Bound:
+    if problem.kinds[0] == PLAUSIBLE:
+        return bind(part(ModelInputs), "uncertain_kind")
+    return bind(part(Controls), "kind")
+
+
+def _own_model(inputs: ModelInputs, any_kind: bool) -> OwnModel:
+    key: Hashable
+    if inputs.file:
+        key, file = read_files(inputs, inputs.file)
+        offer = Offer(
+            "", file.model, file.horizon or _HORIZON, file.discount, _WILLINGNESS if file.has_costs else None
         )
-        file = policy_file = None
-        if source == _OWN:
-            file = upload(
-                "Transitions",
-                bind(inputs, "file"),
-                MODEL_SUFFIXES,
-                "A table with the columns state, action, next state, probability, reward and optionally epoch; or an "
-                ".npz file. No code is ever run.",
+        notes = file.notes
+    else:
+        key, offer, notes = inputs.source, EXAMPLES[inputs.source], []
+    terms, willingness = _terms(inputs, offer)
+    key = (key, *terms.items())
+    with naming(f"The model, {inputs.file.name}") if inputs.file else nullcontext():
+        model = remembered("own model", key, lambda: offer.build(**terms))
+    named: dict[str, Control] = {}
+    if policies := inputs.policy_file:
+        key = (key, policies.id)
+        with naming(f"The policy, {policies.name}"):
+            named, about = remembered(
+                "policies",
+                key,
+                lambda: open_policies(policies.content, model, name=policies.name, encoding=inputs.encoding),
             )
-            policy_file = upload(
-                "Policy (optional)",
-                bind(inputs, "policy_file"),
-                MODEL_SUFFIXES,
-                "A table of state and action. Without it, the optimal policy.",
+        notes = [*notes, *(f"Policy: {note}" for note in about)]
+    key = (key, willingness)
+    problem = remembered("problem", key, lambda: Problem(model, willingness, named))
+    chosen = kind_bound(problem).value
+    kind = SIMILAR if not any_kind else chosen if chosen in problem.kinds else problem.kinds[0]
+    with st.sidebar:
+        if kind != NEAR_OPTIMAL and len(problem.policy_names) > 1:
+            against = widgets.select(
+                "Compare with",
+                bind(inputs, "against"),
+                problem.policy_names,
+                help="Each action is compared with this policy's choice, and the policy is followed afterwards.",
             )
+            key = (key, against)
+            problem = remembered("problem against", key, partial(replace, problem, against=against))
+        margin = _margin(inputs, problem) if "margin" in SETTINGS_OF[kind] else 0
+    return OwnModel(key, model_title(), offer.about, notes, problem, kind, margin)
+
+
+def _terms(inputs: ModelInputs, offer: Offer) -> tuple[dict[str, float], float | None]:
+    """The horizon and discounts, as `Offer.build` names them; and the willingness to pay."""
+    with st.sidebar:
         left, right = st.columns(2)
         with left:
-            horizon = widgets.number(
+            widgets.text(
                 "Horizon",
                 bind(inputs, "horizon"),
-                1,
-                MAX_HORIZON,
-                whole=True,
-                optional=True,
-                placeholder="its own",
-                help="The number of decisions, or epochs.",
+                placeholder="none" if offer.horizon == math.inf else f"{offer.horizon:g}",
+                help="The number of decisions, or epochs. Type none for no horizon.",
             )
         with right:
-            discount = widgets.number(
+            widgets.text(
                 "Discount",
                 bind(inputs, "discount"),
-                0,
-                1,
-                optional=True,
-                placeholder="its own",
-                help="From 0 to 1. It is 1 unless the file says otherwise.",
+                placeholder=f"{offer.discount:.4g}",
+                help="A factor such as 0.97, or a rate such as 3%.",
             )
-        controls = simulation_controls()
-    controls["batch_size"] = controls["batch_size"] or DEFAULT_BATCH_SIZE
-    if source == _OWN and file is None:
+        if offer.willingness is not None:
+            left, right = st.columns(2)
+            with left:
+                widgets.number(
+                    "Pay per QALY",
+                    bind(inputs, "willingness"),
+                    0,
+                    1e15,
+                    optional=True,
+                    placeholder=f"{offer.willingness:g}",
+                    help="The willingness to pay. The reward is this times the QALYs, less the cost.",
+                )
+            with right:
+                widgets.text(
+                    "Cost discount",
+                    bind(inputs, "cost_discount"),
+                    placeholder="the same",
+                    help="If costs have another discount than QALYs.",
+                )
+    terms = {
+        "horizon": _horizon(inputs.horizon) if inputs.horizon.strip() else offer.horizon,
+        "discount": _discount(inputs, "discount") if inputs.discount.strip() else offer.discount,
+    }
+    if offer.willingness is None:
+        return terms, None
+    if inputs.cost_discount.strip():
+        terms["cost_discount"] = _discount(inputs, "cost_discount")
+    willingness = offer.willingness if inputs.willingness is None else inputs.willingness
+    return terms, willingness
+
+
+def _horizon(text: str) -> float:
+    if text.strip().lower() in _NO_HORIZON:
+        return math.inf
+    try:
+        return checks.whole_number("", read_typed(text), 1, checks.MAX_HORIZON)
+    except InputError:
+        raise InputError(
+            f"Horizon must be a whole number from 1 to {checks.MAX_HORIZON:,}, or “none”, not “{text}”."
+        ) from None
+
+
+def _discount(inputs: ModelInputs, name: str) -> float:
+    text = getattr(inputs, name)
+    try:
+        return discount_from(text, meant=text in inputs.meant_discounts)
+    except DoubtfulDiscount as doubt:
+        st.warning(plain(doubt))
         with st.container(horizontal=True):
-            download_table("Template of transitions", model_template, "model-template")
-            download_table("Template of a policy", policy_template, "policy-template")
-        raise MissingInput("Choose a file of transitions in the sidebar. The templates show the form.")
-
-    def load() -> OwnModel:
-        if file:
-            mdp, about = read_model(file.content, horizon, discount, name=file.name), ""
-        else:
-            given = {"horizon": horizon, "discount": discount}
-            example = _EXAMPLES[source]
-            mdp = example(**{name: value for name, value in given.items() if value is not None})
-            about = example.__doc__ or ""
-        if policy_file:
-            policy, policy_name = read_policy(policy_file.content, mdp, name=policy_file.name), "your policy"
-        else:
-            policy, policy_name = solve(mdp).policy, "the optimal policy"
-        return OwnModel(key, file.name if file else source, about, mdp, policy, policy_name)
-
-    key = (source, file and file.id, policy_file and policy_file.id, horizon, discount)
-    return remembered("own model", key, load), controls
+            if widgets.pressed(f"Yes, {doubt.rate}", "a rate", type="primary"):
+                setattr(inputs, name, doubt.rate)
+                st.rerun()
+            if widgets.pressed(plain(f"No, a factor of {text}"), "a factor"):
+                inputs.meant_discounts += (text,)
+                st.rerun()
+        raise AlreadySaid from None
 
 
-def state_picker(mdp: FiniteMDP) -> int:
+def _unit(problem: Problem) -> str:
+    return "money" if problem.has_costs else "units of reward"
+
+
+def _margin(inputs: ModelInputs, problem: Problem) -> float:
+    margin: float | None = widgets.number(
+        "Margin",
+        bind(inputs, "margin"),
+        0,
+        1e15,
+        optional=True,
+        placeholder="0",
+        help=f"Differences up to this, in {_unit(problem)}, do not matter.",
+    )
+    return margin or 0.0
+
+
+def state_picker(mdp: MDP) -> int:
     """Opens on the first state that has a choice."""
     has_choice = (mdp.allowed.sum(axis=-1) > 1).any(axis=0)
     labels = list(map(str, mdp.state_labels))
     bound = bind(part(ModelInputs), "state")
     if bound.value not in labels:
         bound = bound._replace(value=labels[int(has_choice.argmax())])
-    return labels.index(widgets.select("State", bound, labels, width=260))
-
-
-def model_kind_controls() -> dict[str, Any]:
-    """The kind of set and the budget, named as in `sets_of_kind`."""
-    with control_bar():
-        kind, budget = kind_control(), 1.0
-        if kind == BUDGET:
-            budget = budget_control(bind(part(ModelInputs), "budget"), "units of reward")
-    return {"kind": kind, "budget": budget}
-
-
-def model_sets(own: OwnModel, settings: dict[str, Any]) -> tuple[ActionSets, Run | None]:
-    """A change of α or of the state runs no new simulation."""
-    mdp, alpha = own.mdp, settings["alpha"]
-
-    def compute(progress: Progress) -> tuple[float, ActionSets, Run | None]:
-        small = mdp.outcomes.row.size * (mdp.horizon if mdp.stationary else 1) <= _SMALL_MODEL
-        return alpha, *sets_of_kind(
-            mdp, own.policy, **settings, curve_batches=REFERENCE_BATCHES * small, progress=progress
-        )
-
-    key = (own.key, *(value for name, value in settings.items() if name != "alpha"))
-    first_alpha, sets, run = long_run("Simulating", key, compute)
-    if run and alpha != first_alpha:
-        sets = remembered("model sets", (key, alpha), lambda: sbmcc(run, alpha))
-    return sets, run
-
-
-def _named(labels: list[object]) -> str:
-    more = len(labels) - _MOST_NAMED
-    return "; ".join(map(plain, labels[:_MOST_NAMED])) + (f"; and {more:,} more" if more > 0 else "")
-
-
-def describe_model(own: OwnModel) -> str:
-    mdp = own.mdp
-    words = (
-        f"{own.about} {mdp.n_states:,} states, {mdp.n_actions:,} actions, {mdp.horizon:,} epochs, "
-        f"discount {mdp.discount:g}."
-    )
-    # A misspelt next state becomes an end state, so they are always named.
-    ends: list[object] = [mdp.state_labels[state] for state in end_states(mdp)]
-    return words + (f" End states, which earn nothing: {_named(ends)}." if ends else "")
-
-
-def describe_state(own: OwnModel, sets: ActionSets, state: int, kind: dict[str, Any]) -> str:
-    epoch, labels = first_comparison(own.mdp, state) or 0, own.mdp.action_labels
-    control = sets.control[epoch, state]
-    others: list[object] = [
-        labels[a] for a in np.flatnonzero(sets.members[epoch, state]).tolist() if a != control
-    ]
-    chooser = "the best action found is" if kind["kind"] == NEAR_OPTIMAL else f"{own.policy_name} chooses"
-    title = SET_TITLES[kind["kind"]]
-    promise = f"Differences under about {np.nanmax(sets.half_width[epoch, state]):.2g} cannot be told apart."
-    if kind["kind"] == BUDGET:
-        promise = f"Any plan inside these sets loses at most {kind['budget']:g} against {own.policy_name}."
-    return (
-        f"In epoch {epoch + 1}, {chooser} {plain(labels[control])}. "
-        f"**{title}:** {_named(others) or 'no other action'}. {promise}"
-    )
+    return labels.index(widgets.select("State", bound, labels, width=220))
