@@ -56,7 +56,9 @@ def command(
             notices.append(plan.assumed_for_plan(review))
     table = result.to_frame(with_settings=output == "csv")
     if review:
-        table["plan"] = table.index % len(model.regimens) == review.plan[table["year"] - 1]
+        # The plan's regimen need not be one of the table's.
+        planned = [review.model.names[review.plan[year - 1]] for year in table["year"]]
+        table["plan"], table["plan_regimen"] = table["regimen"] == planned, planned
     if robust:
         table["scenarios"] = robustness(result)["scenarios"]
     safety = [line.text for line in advice.safety_lines(model)]

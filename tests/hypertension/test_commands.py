@@ -5,19 +5,150 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
+from simsets_core import sbmcc, sbpe
 from simsets_core.hypertension import (
     PROFILES,
     Assumptions,
+    Patient,
     Settings,
     build_model,
     find_sets,
     harm_front,
+    plan_front,
     review_plan,
 )
+from simsets_core.hypertension.case import Case
 from simsets_core.hypertension.report.plan import plan_effect
 from tests.hypertension.test_case import VERSION_1
 
 ONE_DRUG = PROFILES["one-drug"].patient
+
+
+WOMAN = (
+    "--age 72 --sex Female --sbp 138 --dbp 68 --total-cholesterol 5.2 --hdl 1.4 --units mmol/L --regimen 1,0"
+)
+
+
+def table_from(simsets, *arguments):
+    status, out, _ = simsets(*arguments, "--format", "csv")
+    assert status == 0
+    return pd.read_csv(io.StringIO(out))
+
+
+def assert_same_numbers(table, expected):
+    for column in ("in_set", "value", "difference", "half_width", "exact_difference"):
+        assert table[column].tolist() == pytest.approx(expected[column].tolist(), nan_ok=True, rel=1e-12)
+
+
+@pytest.mark.parametrize("kind", ["similar", "near-optimal", "budget"])
+def test_the_command_gives_the_librarys_numbers(simsets, kind):
+    options = (
+        f"{WOMAN} --diabetes --egfr 52 --kind {kind} --alpha 0.1 -B 40 -K 1e4 --seed 3 --drug-effect 0.5"
+    )
+    patient = Patient.in_units(
+        "mmol/L",
+        age=72,
+        sex="female",
+        sbp=138,
+        dbp=68,
+        total_cholesterol=5.2,
+        hdl=1.4,
+        regimen=(1, 0),
+        diabetes=True,
+        egfr=52,
+    )
+    settings = Settings(
+        kind=kind, alpha=0.1, batches=40, batch_size=10_000, seed=3, assumptions=Assumptions(drug_effect=0.5)
+    )
+    table = table_from(simsets, "sets", *options.split())
+    assert_same_numbers(table, find_sets(patient, settings).to_frame())
+    assert table.regimen[table.guideline].iloc[0].startswith("losartan")
+    assert table[["guideline", "allowed", "in_set"]].dtypes.tolist() == [bool] * 3
+    assert table.loc[0, ["seed", "batches", "batch_size", "drug_effect", "measured_sbp"]].tolist() == [
+        3,
+        40,
+        10_000,
+        0.5,
+        138,
+    ]
+
+
+def test_the_high_level_call_is_the_public_steps(simsets):
+    model = build_model(PROFILES["stage2"].patient, evidence="2017")
+    sets = sbmcc(sbpe(model.mdp, model.guideline, batches=300, batch_size=model.batch_size, rng=0))
+    assert_same_numbers(
+        table_from(simsets, "sets", "--profile", "stage2", "--evidence", "2017"), sets.to_frame(0)
+    )
+
+
+def test_json_is_strict_even_with_infinite_widths(simsets):
+    _, out, _ = simsets(
+        "sets",
+        "--profile",
+        "elevated",
+        "--evidence",
+        2017,
+        "--quantile",
+        "published",
+        "-K",
+        2,
+        "-B",
+        20_000,
+        "--alpha",
+        1e-4,
+        "--format",
+        "json",
+    )
+    rows = json.loads(out, parse_constant=pytest.fail)["rows"]
+    assert {row["half_width"] for row in rows if not row["allowed"]} == {None}
+    assert len(rows) == 210
+
+
+def test_a_case_opens_to_the_same_numbers_and_options_change_it(simsets, tmp_path):
+    case = Case(patient=PROFILES["smoker"].patient, settings=Settings(batches=25, seed=8), plan=[(1, 0)] * 10)
+    (path := tmp_path / "case.json").write_text(case.to_json())
+    table = table_from(simsets, "sets", "--case", path)
+    assert_same_numbers(table, find_sets(case.patient, case.settings).to_frame())
+    assert (
+        table[table.plan].regimen.tolist() == ["losartan 50"] * 10 == table.plan_regimen[table.plan].tolist()
+    )
+    assert table_from(simsets, "sets", "--case", path, "--no-smoker").loc[0, ["smoker", "seed"]].tolist() == [
+        False,
+        8,
+    ]
+
+
+def test_very_high_pressure_is_said_first(simsets):
+    _, out, _ = simsets("sets", "--profile", "smoker", "--sbp", 210, "--robustness", "--plan", "0,0")
+    assert out.startswith("BP over 180 systolic")
+    assert "scored at its nearest limit" in " ".join(out.split())
+
+
+@pytest.mark.parametrize(("sbp", "dbp", "urgent"), [(75, 40, True), (98, 54, False)])
+def test_low_pressure_on_drugs_is_not_called_at_goal(simsets, sbp, dbp, urgent):
+    out = " ".join(
+        simsets("sets", "--profile", "diabetes", "--sbp", sbp, "--dbp", dbp, "--regimen", "3,0")[1].split()
+    )
+    assert out.startswith("Systolic BP under 90 needs prompt clinical care") == urgent
+    assert "BP is low" in out
+    assert "Lower chlorthalidone to 12.5 mg; review within days" in out
+    assert "at goal" not in out
+
+
+def test_tradeoffs_gives_the_librarys_front(simsets):
+    front = plan_front(build_model(PROFILES["diabetes"].patient), "drugs")
+    arguments = ("tradeoffs", "--profile", "diabetes", "--measure", "drugs")
+    assert table_from(simsets, *arguments).healthy_days.tolist() == pytest.approx(front.healthy_days.tolist())
+    assert (
+        table_from(simsets, *arguments, "--show", "undominated", "--matters-days", 2).some.tolist()
+        == front.undominated(days=2).some.tolist()
+    )
+    assert (
+        json.loads(simsets(*arguments, "--show", "preferences", "--format", "json")[1])["rows"][-1][
+            "dislike_to"
+        ]
+        == "inf"
+    )
 
 
 def said(text):
