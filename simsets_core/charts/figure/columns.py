@@ -46,8 +46,8 @@ class Column(NamedTuple):
     def widths(self) -> Floats:
         """Wide and tight."""
         body = text_width(self.texts) + (0 if self.bars is None else BAR_WIDTH + 4)
-        tight = text_width(self.short or self.texts) + 4
-        return np.array([max(body, text_width([self.heading]), 18) + 12, max(tight, 19)])
+        tight = text_width(self.short or self.texts) + (10 if self.styles[0] == "tag" else 5)
+        return np.array([max(body, text_width([self.heading]), 18) + 12, max(tight, 20)])
 
 
 class Panel(NamedTuple):

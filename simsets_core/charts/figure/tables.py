@@ -67,7 +67,7 @@ def figure(frames: Frames, text: Text, shown: Ints | None = None, **extra: Array
     shape = layout.shape | {
         "rows": n_rows,
         "columns": n_columns,
-        "rowHeight": int(np.clip(420 // n_rows, 18, 30)),
+        "rowHeight": int(np.clip(420 // n_rows, 18, 34)),
         "frames": frames.batches.size,
         "frame": frames.chosen,
         "nearest": nearest,

@@ -145,4 +145,4 @@ def _outcome_columns(model: Model, rows: Ints) -> Sequence[Column]:
 
 
 def _per_100(shares: Floats) -> list[str]:
-    return [f"{100 * share:.{int(shares.max() < 0.1)}f}" for share in shares]
+    return [f"{100 * share:.{int(shares.max() < 0.05)}f}" for share in shares]

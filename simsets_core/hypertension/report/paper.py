@@ -1,25 +1,55 @@
-"""The case study of Marrero (2022): its convergence figure, and its claims beside our results."""
+"""The case study of Marrero (2022): its method in words, and its claims beside our results."""
 
 import numpy as np
-import pandas as pd
 
 from simsets_core.hypertension.analysis import PatientSets
 from simsets_core.hypertension.models.model import HEALTHY, Indication
 from simsets_core.hypertension.report.advice import INDICATIONS
 from simsets_core.sets.comparisons import REFERENCE_BATCHES, half_width_curve
 
+PANELS = {
+    "elevated": ("Elevated BP, 40", "Elevated"),
+    "stage1": ("Stage 1, 40", "Stage 1"),
+    "stage2": ("Stage 2, 40", "Stage 2"),
+    "stage2-age60": ("Stage 2, 60", "2, at 60"),
+}
+"""The title of each of PAPER_PROFILES, and a shorter one."""
+METHOD = {
+    "The model.": "Each year, a healthy woman takes one of 21 regimens, and then stays healthy, has a heart attack or "
+    "a stroke, or dies of something else. Such a chain of choices and chances is a Markov decision process.",
+    "Simulation (SBPE).": "Working back from year 10, each regimen's year is simulated in B batches of K draws. A "
+    "draw is worth that year's healthy life, plus what following the guideline afterwards was found to be worth.",
+    "Comparison (SBMCC).": "Each regimen is compared with the guideline's choice. The scatter between batches shows "
+    "how large a difference chance alone can make across all of a year's comparisons. A regimen whose difference is "
+    "no larger stays in the set. The curve is the largest such half-width in year 1 of any profile.",
+    "Our corrections.": "The published intervals miss the truth too often with few batches or rare events, and leave "
+    "out the error that each year inherits from the next. These figures use corrected ones; Tuning measures both.",
+}
+WHY_THEY_DIFFER = (
+    "The paper gives no numbers for its profiles. It says that its stage 1 profile, a 40-year-old with no other risk "
+    "factor, passes 10% risk in year 8. Under its own risk equation nobody of that description can: at 47, with "
+    "systolic BP 143, cholesterol 200 and HDL 40, the highest risk for any sex or race is 4.8%. So its profiles "
+    "probably had a higher risk than described, which would also explain its smaller sets. We did not tune the model "
+    "towards its text."
+)
+SOURCE = (
+    "W. J. Marrero, “Simulation-based sets of similar-performing actions in finite Markov decision process models”, "
+    "Winter Simulation Conference 2022. Our profiles fit its description: a non-smoking woman without diabetes, "
+    "cholesterol 180, HDL 55 mg/dL, and BP 125/75, 136.5/85 or 145/85."
+)
 
-def largest_half_widths(results: dict[str, PatientSets]) -> pd.DataFrame:
-    """Figure 3: the largest first-year half-width of any profile, against B."""
-    curves = [
-        half_width_curve(result.run, HEALTHY, alpha=result.settings.alpha)
-        for result in results.values()
-        if result.run
-    ]
-    return curves[0].assign(half_width=np.max([curve["half_width"] for curve in curves], axis=0))
+
+def mean_size(results: dict[str, PatientSets]) -> str:
+    return f"{np.mean([result.members.sum(axis=1) for result in results.values()]):.1f} regimens a set"
 
 
-def claims(results: dict[str, PatientSets], curve: pd.DataFrame) -> list[tuple[str, str, str]]:
+def _reference_half_width(result: PatientSets) -> float:
+    assert result.run
+    curve = half_width_curve(result.run, HEALTHY, alpha=result.settings.alpha, batches=[REFERENCE_BATCHES])
+    return float(curve["half_width"].item())
+
+
+def claims(results: dict[str, PatientSets]) -> list[tuple[str, str, str]]:
     """What the paper says, what these results show, and whether they agree. Keys are PAPER_PROFILES'."""
     size = {name: result.members.sum(axis=1) for name, result in results.items()}
     mean = {name: sizes.mean() for name, sizes in size.items()}
@@ -28,7 +58,7 @@ def claims(results: dict[str, PatientSets], curve: pd.DataFrame) -> list[tuple[s
     start, indication = stage1.course.start[0] - 1, stage1.course.start[1]
     before, after = size["stage1"][:start].mean(), size["stage1"][start:].mean()
     risk = stage1.risk.total[start]
-    width = curve["half_width"][curve["batches"] == REFERENCE_BATCHES].item()
+    width = max(map(_reference_half_width, results.values()))
     found = [
         (
             "Elevated BP: no drugs, and sets of 2 to 5 regimens.",
@@ -64,7 +94,7 @@ def claims(results: dict[str, PatientSets], curve: pd.DataFrame) -> list[tuple[s
         ),
         (
             "The largest half-width at 500 batches is 0.008 years.",
-            f"{width:.2g} years.",
+            f"{width:.{4 if width > 0.001 else 6}f} years.",
             round(width, 3) == 0.008,
         ),
     ]

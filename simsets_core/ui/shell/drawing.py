@@ -46,7 +46,7 @@ def show_figure(figure: Figure, alt: str) -> None:
     """A page has at most one. The browser redraws only what depends on a table that changed."""
     tables = {name: pa.table(columns) for name, columns in figure.tables.items()}
     spec = json.loads(_figure_spec(figure.playable)) | {"datasets": tables}
-    st.vega_lite_chart(spec=spec, width="stretch", key="figure", alt=alt)
+    st.vega_lite_chart(spec=spec, width="stretch", alt=alt)
 
 
 @cache
