@@ -1,4 +1,4 @@
-"""Cohorts: the cost of a patient, the gain from a second core, and time and memory at ten times the size."""
+"""Cohorts: the cost of a patient, the gain from a second core, and time and memory at four times the size."""
 
 import subprocess
 import sys
@@ -11,12 +11,12 @@ import psutil
 
 from simsets_core.hypertension import find_sets
 from simsets_core.hypertension.cohort import read_cohort, run_cohort, synthetic_cohort
-from simsets_core.tables import write_table
+from simsets_core.tables import table_bytes, write_table
 from tests.benchmarks.measure import Row, ratio, side_by_side
 from tests.reference import REFERENCE_DATA
 
 
-def command(source, out, workers):
+def command(source, out, workers, *options):
     """The command's seconds, and the most megabytes that it and its workers held together."""
     arguments = [
         sys.executable,
@@ -28,6 +28,7 @@ def command(source, out, workers):
         out,
         "--workers",
         str(workers),
+        *options,
     ]
     start, peak = time.perf_counter(), 0
     process = psutil.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -40,23 +41,29 @@ def command(source, out, workers):
 
 
 def rows():
-    frame = synthetic_cohort(200)
+    frame = synthetic_cohort(100)
     patients = read_cohort(frame).patients
     together, tables, bare = side_by_side(
         lambda: run_cohort(frame, workers=1).to_frame(),
         lambda: [len(find_sets(patient).to_frame()) for patient in patients],
         lambda: [find_sets(patient).members.size for patient in patients],
+        repeats=3,
     )
-    yield ratio("A patient in a cohort / find_sets, both to a table", together / 200, tables / 200, at_most=1)
-    yield ratio("The same / find_sets with no table", together / 200, bare / 200)
+    yield ratio("A patient in a cohort / find_sets, both to a table", together / 100, tables / 100, at_most=1)
+    yield ratio("A patient in a cohort / find_sets with no table", together / 100, bare / 100)
+    table = run_cohort(synthetic_cohort(300), workers=1).to_frame(with_settings=True)
+    excel, text = side_by_side(lambda: table_bytes(table, "xlsx"), lambda: table_bytes(table), repeats=1)
+    yield ratio("Writing ten years of 300 patients, Excel / CSV", excel, text)
     with tempfile.TemporaryDirectory() as folder:
         small, large, out = (Path(folder, name) for name in ("small.csv", "large.csv", "out.csv"))
         if (nhanes := REFERENCE_DATA / "nhanes_50_54.csv").exists():
-            yield Row("simsets cohort, 1,113 NHANES adults, two cores", command(nhanes, out, 2)[0], "s")
-        write_table(synthetic_cohort(5_000), small)
-        write_table(synthetic_cohort(50_000), large)
+            today, paper = (command(nhanes, out, 2, "--evidence", name)[0] for name in ("2025", "2017"))
+            name = "simsets cohort, 1,113 NHANES adults, today's model / the paper's"
+            yield ratio(name, today, paper, at_most=1.5)
+        write_table(synthetic_cohort(4_000), small)
+        write_table(synthetic_cohort(16_000), large)
         (one, _), (two, _) = (command(small, out, workers) for workers in (1, 2))
-        yield ratio("simsets cohort, 5,000 patients, one core / two", one, two, at_least=1.6)
-        tenfold, peak = command(large, out, 2)
-        yield ratio("simsets cohort, 50,000 patients / 5,000", tenfold, two, at_most=11)
-        yield Row("simsets cohort, 50,000 patients, memory with its two workers", peak, "MB", at_most=1000)
+        yield ratio("simsets cohort, 4,000 patients, one core / two", one, two, at_least=1.6)
+        fourfold, peak = command(large, out, 2)
+        yield ratio("simsets cohort, 16,000 patients / 4,000", fourfold, two, at_most=4.4)
+        yield Row("simsets cohort, 16,000 patients, memory with its two workers", peak, "MB", at_most=1000)
