@@ -144,7 +144,7 @@ def test_body_weight_is_never_a_survey_weight_unasked():
 
 def test_nobody_on_drugs_is_taken_as_untreated():
     marks = ["yes", "no", "", "amlodipine", "1", "None"]
-    assert values(read_cohort(table({"On BP meds": marks})), "regimen") == [
+    assert values(read_cohort(table({"On BP meds": marks}), choices=Choices(doses="none")), "regimen") == [
         None,
         (0, 0),
         None,
@@ -208,7 +208,7 @@ def test_the_template_holds_no_patient_and_needs_only_the_needed_columns(format)
     filled = pd.DataFrame([CELLS]).reindex(columns=cohort_template().columns)
     cohort = read_cohort(saved(filled))
     assert (cohort.patients, cohort.ids != [""]) == ([MAN], True)
-    assert "Smokes (no)" in cohort.assumed()
+    assert "assumed: Smokes, Diabetes" in cohort.assumed()
 
 
 def test_the_instructions_examples_are_a_patient_with_nothing_assumed():

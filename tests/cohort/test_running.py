@@ -13,7 +13,7 @@ from simsets_core.hypertension.models import EVIDENCE, build_model
 from simsets_core.hypertension.plans.outcomes import outcome_of
 from simsets_core.hypertension.profiles import PROFILES
 from simsets_core.hypertension.report.advice import next_step, safety_lines
-from tests.hypertension.toy import TOY
+from tests.hypertension.toy import REGIMENS, TOY
 from tests.reference import reference_file
 
 QUICK = Settings(batches=20, seed=3)
@@ -33,23 +33,26 @@ def result(frame):
 @pytest.mark.parametrize(
     "settings",
     [
-        QUICK,
-        Settings(kind="plausible"),
-        Settings(evidence="toy", batches=10),
-        Settings(kind="near-optimal", batches=20, evidence="2017"),
-        Settings(kind="budget", assumptions=Assumptions(dislike_days=60)),
+        {"batches": 20, "seed": 3},
+        {"kind": "plausible"},
+        {"evidence": "toy", "batches": 10},
+        {"kind": "near-optimal", "batches": 20, "evidence": "2017"},
+        {"kind": "budget", "assumptions": Assumptions(dislike_days=60)},
     ],
-    ids=lambda settings: settings.kind,
+    ids=lambda settings: settings.get("kind") or settings.get("evidence"),
 )
 def test_a_patients_rows_equal_their_own_sets(settings, monkeypatch):
     monkeypatch.setitem(EVIDENCE, "toy", TOY)
+    settings = Settings(**settings)
+    short_names = {regimen.name: regimen.short_name for regimen in REGIMENS}
     cohort = read_cohort(synthetic_cohort(6), settings.evidence)
     rows = run_cohort(cohort, settings).to_frame().set_index(["id", "year"])
     for name, patient in zip(cohort.ids, cohort.patients, strict=True):
         for year, cells in find_sets(patient, settings).to_frame().groupby("year"):
             row, inside, guideline = rows.loc[name, year], cells[cells.in_set], cells[cells.guideline].iloc[0]
+            names = [short_names.get(name, name) for name in inside.regimen]
             counts = [f"{cell.standard}+{cell.half}" for cell in inside.itertuples()]
-            assert row["set"].split("; ") == (counts if settings.evidence == "2017" else list(inside.regimen))
+            assert row["set"].split("; ") == (counts if settings.evidence == "2017" else names)
             assert row.guideline_regimen == guideline.regimen
             assert row.fewest_regimen in set(inside.regimen)
             assert (row.set_size, row.age) == (len(inside), guideline.age)

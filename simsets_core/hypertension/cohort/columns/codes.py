@@ -126,10 +126,7 @@ def is_unclear(field: str, column: Column, found: Codes, given: Codes) -> bool:
         return len(set(understood)) == 1
     if given:
         return bool(unknown) and len(set(understood)) < 2
-    # Drugs written by name are no puzzle: those rows lack their doses.
-    if heading_key(column.heading) in _NHANES or (
-        field == "on_bp_drugs" and not all(map(looks_numeric, unknown))
-    ):
+    if heading_key(column.heading) in _NHANES:
         return False
     return 2 * sum(counts[code] for code in unknown) > counts.total()
 

@@ -47,11 +47,9 @@ def is_sure(field: str, column: Column) -> bool:
     if field == "weight" and key in ("weight", "wt"):
         return _cannot_be_bodies(column)
     if field == "drugs":
-        # A list of medication may be any medication.
-        for_bp = fields.rank(field, column.heading) == 0
-        return drugs.names_a_drug(column) and (for_bp or drugs.lists_only_bp_drugs(column))
+        return _holds_names(column)
     if field == "on_bp_drugs":
-        return not drugs.names_a_drug(column)
+        return not (drugs.names_a_drug(column) or _holds_names(column))
     if field != "cvd" or fields.rank(field, column.heading) == 0:
         return True
     found = set(codes.meanings(field, column).values())
@@ -64,6 +62,15 @@ def is_sure(field: str, column: Column) -> bool:
         _FOLLOW_UP.search(name_key(it)) or name_key(it).startswith(("preval", "prevchd")) for it in headings
     )
     return found <= {codes.NO} or not study
+
+
+def _holds_names(column: Column) -> bool:
+    """Under "BP meds" there may be names or a yes and no; under "Medication", names of any drugs."""
+    rank = fields.rank("drugs", column.heading)
+    if rank is not None and drugs.names_a_drug(column):
+        return rank == 0 or drugs.lists_only_bp_drugs(column)
+    only_noes = set(codes.meanings("on_bp_drugs", column).values()) <= {codes.NO}
+    return rank is not None and (only_noes or (rank == 0 and not codes.is_yes_or_no(column)))
 
 
 def doubts_about(columns: list[Column], absent: Collection[str], settled: dict[str, set[str]]) -> list[Doubt]:

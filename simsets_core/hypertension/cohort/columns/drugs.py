@@ -36,7 +36,7 @@ def lists_only_bp_drugs(column: Column) -> bool:
 
 def _read(text: str, assume_standard: bool) -> str:
     """Tidy drug text, YES if the drugs are not named, or a Fault."""
-    if label_key(text) == "0" or codes.word_meaning("on_bp_drugs", text) == codes.NO:
+    if _says_none(text):
         return ""
     if label_key(text) == "1" or codes.word_meaning("on_bp_drugs", text) == codes.YES:
         return codes.YES
@@ -59,21 +59,22 @@ def named_drugs(columns: list[Column], assume_standard: bool) -> list[str]:
         [column.labels[position] for column in columns if not is_blank(column, position)]
         for position in range(len(columns[0].cells))
     ]
-    texts = [" ".join(cell for cell in row if len(row) == 1 or not _says_none(cell)) for row in rows]
+    nones = {text for column in columns for text in set(column.labels) if _says_none(text)}
+    texts = [" ".join(cell for cell in row if cell not in nones) for row in rows]
     found = {text: _read(text, assume_standard) for text in set(texts)}
     for text, read in found.items():
         if isinstance(read, Fault):
             found[text] = type(read)(f"column {headings} {read}")
     gap = Blank(f"column {headings} has no value; write the drugs, or none.")
-    has_word = any(map(_says_none, set(columns[0].labels)))
+    has_word = not nones.isdisjoint(columns[0].labels)
     return [
-        gap if has_word and not row and not _says_none(first) else found[text]
+        gap if has_word and not row and first not in nones else found[text]
         for row, text, first in zip(rows, texts, columns[0].labels, strict=True)
     ]
 
 
 def _says_none(text: str) -> bool:
-    return label_key(text) in ("0", "none", "no", "nil", "no drugs")
+    return label_key(text) in ("0", "no drugs") or codes.word_meaning("on_bp_drugs", text) == codes.NO
 
 
 def counted_drugs(column: Column, found: codes.Codes) -> list[int]:
