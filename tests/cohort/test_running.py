@@ -13,7 +13,7 @@ from simsets_core.hypertension.models import EVIDENCE, build_model
 from simsets_core.hypertension.plans.outcomes import outcome_of
 from simsets_core.hypertension.profiles import PROFILES
 from simsets_core.hypertension.report.advice import next_step, safety_lines
-from tests.hypertension.toy import REGIMENS, TOY
+from tests.hypertension.toy import TOY
 from tests.reference import reference_file
 
 QUICK = Settings(batches=20, seed=3)
@@ -44,15 +44,13 @@ def result(frame):
 def test_a_patients_rows_equal_their_own_sets(settings, monkeypatch):
     monkeypatch.setitem(EVIDENCE, "toy", TOY)
     settings = Settings(**settings)
-    short_names = {regimen.name: regimen.short_name for regimen in REGIMENS}
     cohort = read_cohort(synthetic_cohort(6), settings.evidence)
     rows = run_cohort(cohort, settings).to_frame().set_index(["id", "year"])
     for name, patient in zip(cohort.ids, cohort.patients, strict=True):
         for year, cells in find_sets(patient, settings).to_frame().groupby("year"):
             row, inside, guideline = rows.loc[name, year], cells[cells.in_set], cells[cells.guideline].iloc[0]
-            names = [short_names.get(name, name) for name in inside.regimen]
             counts = [f"{cell.standard}+{cell.half}" for cell in inside.itertuples()]
-            assert row["set"].split("; ") == (counts if settings.evidence == "2017" else names)
+            assert row["set"].split("; ") == (counts if settings.evidence == "2017" else list(inside.regimen))
             assert row.guideline_regimen == guideline.regimen
             assert row.fewest_regimen in set(inside.regimen)
             assert (row.set_size, row.age) == (len(inside), guideline.age)
@@ -236,8 +234,8 @@ def test_a_weight_counts_as_that_many_patients():
 
 def test_events_as_now_are_prevents_own_risk_and_the_optimum_is_highest(result):
     rows = result.to_frame(years=1)
-    # Frailty doubles other deaths, which leaves fewer to have an event.
-    robust = [not patient.frail for patient in result.patients]
+    # Frailty and drugs' harms add to other deaths, which leaves fewer to have an event.
+    robust = [not (patient.frail or patient.treated) for patient in result.patients]
     np.testing.assert_allclose(rows.now_events[robust], rows.start_risk[robust], rtol=1e-6)
     now = result.outcomes().set_index("plan").loc["As now"]
     assert (now.events, now.harms) == pytest.approx(

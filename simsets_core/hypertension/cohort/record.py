@@ -86,9 +86,7 @@ def record_of(result: PatientSets) -> tuple[Any, ...]:
     outcomes, actions = _outcomes(model, plans), np.array(plans)
     standard = np.array([regimen.standard for regimen in model.regimens])
     names = np.array(model.names, object)
-    in_sets = (
-        names if model.evidence.names_drugs else np.array([it.short_name for it in model.regimens], object)
-    )
+    in_sets = _names_in_sets(model)
     lines, resolved = safety_lines(model), model.resolved_assumptions
     return (
         STAGES.index(stage_of(model).value),
@@ -117,6 +115,12 @@ def share_texts(records: np.ndarray) -> None:
     intern: Callable[[np.ndarray], np.ndarray] = np.frompyfunc(lambda text: text and sys.intern(text), 1, 1)
     for name in _TEXTS:
         records[name] = intern(records[name])
+
+
+def _names_in_sets(model: Model) -> np.ndarray:
+    """A model of unnamed drugs has "1+2" for standard + half doses, if that tells its regimens apart."""
+    counts = [] if model.evidence.names_drugs else [f"{it.standard}+{it.half}" for it in model.regimens]
+    return np.array(counts if len(set(counts)) == len(model.names) else model.names, object)
 
 
 def _outcomes(model: Model, plans: list[np.ndarray]) -> list[PlanOutcome]:

@@ -109,7 +109,7 @@ class CohortSets:
         def spread(values: np.ndarray, names: Any = None) -> Any:
             """`values` [patients] or [patients, years] as a column, empty in the bad rows."""
             if values.dtype == object:
-                places, names = pd.factorize(values.ravel())
+                places, names = pd.factorize(values.ravel(), sort=True)
                 values = places.reshape(values.shape)
             column = np.full(position.size, np.nan if values.dtype.kind == "f" else -1)
             column[ran] = values[:, :kept].ravel() if values.ndim == 2 else values.repeat(kept)

@@ -35,9 +35,9 @@ def lists_only_bp_drugs(column: Column) -> bool:
 
 
 def _read(text: str, assume_standard: bool) -> str:
-    """Tidy drug text, YES if the drugs are not named, or a Fault."""
+    """Tidy drug text, NO, YES if the drugs are not named, or a Fault."""
     if _says_none(text):
-        return ""
+        return codes.NO
     if label_key(text) == "1" or codes.word_meaning("on_bp_drugs", text) == codes.YES:
         return codes.YES
     try:
@@ -68,7 +68,7 @@ def named_drugs(columns: list[Column], assume_standard: bool) -> list[str]:
     gap = Blank(f"column {headings} has no value; write the drugs, or none.")
     has_word = not nones.isdisjoint(columns[0].labels)
     return [
-        gap if has_word and not row and first not in nones else found[text]
+        found[text] if text else codes.NO if row or first in nones else gap if has_word else ""
         for row, text, first in zip(rows, texts, columns[0].labels, strict=True)
     ]
 
@@ -89,15 +89,17 @@ def taken(named: str | None, treated: str | None, doses: list[Any], assumed: int
     assumed: the number of standard doses to assume where a yes is all that is known; 0 to refuse.
     """
     counted = any(dose for dose in doses if not isinstance(dose, Fault))
-    if named and not isinstance(named, Blank) and treated == codes.NO:
-        raise InputError("marked as not on BP drugs, but with drugs; correct one or the other.")
-    if named and not isinstance(named, Fault) and named != codes.YES:
-        return {"drugs": named}
-    if isinstance(named, Fault) and not isinstance(named, Blank) and not counted:
-        raise (UndosedError if isinstance(named, Undosed) else InputError)(named)
-    if named is not None and treated not in (codes.YES, codes.NO):
-        treated = treated if isinstance(treated, Fault) and not isinstance(treated, Blank) else named
-        treated = treated or (None if counted else codes.NO)
+    if named and not isinstance(named, Blank):
+        says = codes.NO if named == codes.NO else codes.YES
+        if treated in (codes.YES, codes.NO) and treated != says:
+            raise InputError("the mark for BP drugs and their list disagree; correct one or the other.")
+        if isinstance(named, Fault) and not counted:
+            raise (UndosedError if isinstance(named, Undosed) else InputError)(named)
+        if not isinstance(named, Fault) and named != says:
+            return {"drugs": named}
+        treated = says
+    elif named is not None and (treated is None or isinstance(treated, Blank)):
+        treated = named or treated or (None if counted else codes.NO)
     if treated == codes.YES and not counted:
         if not assumed:
             raise UndosedError(f"on BP drugs, but without doses. {_MEND}")
