@@ -1,42 +1,39 @@
-"""Sets from several outcomes, learned from a sequentially randomised trial."""
+"""Sets from one or more outcomes, learned from a sequentially randomised trial."""
 
 import streamlit as st
 
-from simsets_core.multiobjective.trial_wording import NO_SAMPLING_ERROR
-from simsets_core.ui.shell.escaping import plain
-from simsets_core.ui.trial.columns import mapping_form
-from simsets_core.ui.trial.patient import (
-    patient_picker,
+from simsets_core.ui.shell.errors import refusals
+from simsets_core.ui.shell.state import part
+from simsets_core.ui.trial.decision import (
+    show_answer,
     show_clouds,
-    show_patient_set,
     show_plane,
     show_verdicts,
     show_weightings,
 )
-from simsets_core.ui.trial.source import (
-    describe_trial,
-    fitted_trial,
-    show_downloads,
-    show_policies,
-    trial_sidebar,
-)
+from simsets_core.ui.trial.form import mapping_form
+from simsets_core.ui.trial.picker import pick_decision
+from simsets_core.ui.trial.source import download_mapping, trial_source
+from simsets_core.ui.trial.state import TrialInputs
+from simsets_core.ui.trial.whole import fitted_trial, show_downloads, show_reading_guide
 
-source = trial_sidebar()
-st.header(plain(source.title), anchor=False)
-summary = st.empty()
-result = fitted_trial(source, mapping_form(source.table, source.mapping, source.key))
-summary.markdown(describe_trial(source, result))
+inputs = part(TrialInputs)
+source = trial_source(inputs)
+mapping = mapping_form(source, inputs)
+with st.sidebar:
+    download_mapping("Save the mapping", mapping)
+result = fitted_trial(source, mapping, inputs.draft)
 
-chosen = patient_picker(result)
-show_patient_set(chosen)
-left, right = st.columns(2, gap="medium")
-with left, st.container(key="wide"):
-    show_clouds(chosen)
-with right:
-    show_verdicts(chosen)
-    show_weightings(chosen)
+with st.container(), refusals():
+    decision = pick_decision(result, inputs.view)
+    show_answer(decision)
+    left, right = st.columns(2, gap="medium")
+    with left, st.container(key="wide"):
+        show_clouds(decision, inputs.view)
+    with right:
+        show_verdicts(decision)
+        show_weightings(decision)
+    show_plane(decision, inputs.view)
 
-show_plane(chosen)
-show_policies(result)
+show_reading_guide(result)
 show_downloads(result)
-st.caption(NO_SAMPLING_ERROR)

@@ -1,10 +1,10 @@
 """What α, B and K do, measured against the exact answer."""
 
 import streamlit as st
+from simsets_core.hypertension.model import HEALTHY
 
 from simsets_core.charts.cells import model_grid, patient_grid
 from simsets_core.hypertension import wording
-from simsets_core.hypertension.model import HEALTHY
 from simsets_core.sets.comparisons import first_comparison
 from simsets_core.sets.tuning import Study
 from simsets_core.ui.model.source import model_sidebar, state_picker

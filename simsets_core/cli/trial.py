@@ -10,9 +10,10 @@ import pandas as pd
 from simsets_core.checks import InputError
 from simsets_core.cli.options import FILE, choice, format_option
 from simsets_core.cli.output import print_paragraphs, print_table, progress_bar
-from simsets_core.multiobjective import trial_wording as wording
-from simsets_core.multiobjective.fitted_q import fit_trial
-from simsets_core.multiobjective.mapping import (
+from simsets_core.multiobjective import wording
+from simsets_core.multiobjective.fitting.fitted_q import fit_trial
+from simsets_core.multiobjective.fitting.result import TrialResult
+from simsets_core.multiobjective.trials.mapping import (
     DEFAULT_ALPHA,
     DEFAULT_BUDGET,
     TRIAL_RULES,
@@ -20,10 +21,9 @@ from simsets_core.multiobjective.mapping import (
     TrialMapping,
     read_mapping,
 )
-from simsets_core.multiobjective.responders import UnclearRespondersError
-from simsets_core.multiobjective.result import TrialResult
-from simsets_core.multiobjective.synthetic import SYNTHETIC_MAPPING, SYNTHETIC_NOTE, synthetic_trial
-from simsets_core.multiobjective.trial import Trial, read_trial
+from simsets_core.multiobjective.trials.reading import Trial, read_trial
+from simsets_core.multiobjective.trials.responders import UnclearRespondersError
+from simsets_core.multiobjective.trials.synthetic import SYNTHETIC_MAPPING, SYNTHETIC_NOTE, synthetic_trial
 from simsets_core.tables import atomic_file, check_destination, write_table
 from simsets_core.text import quoted
 
@@ -106,12 +106,16 @@ def command(
             progress=progress,
         )
     table = result.sets_for(new) if new else _TABLES[show or "sets"](result)
+    # A file says what made it. JSON does so once, at its head.
+    saved = table.assign(**result.settings()) if show in (None, "sets", "coefficients") else table
     if out:
-        write_table(table, out)
+        write_table(saved, out)
     if output != "table":
         click.echo(" ".join([wording.patients(trial), *trial.notes, wording.exactness(result)]), err=True)
         counts = {"patients": len(trial), "dropped": len(trial.dropped)}
-        print_table(table, output, **result.settings(), exact=result.exact, **counts)
+        print_table(
+            saved if output == "csv" else table, output, **result.settings(), exact=result.exact, **counts
+        )
         return
     print_paragraphs(wording.patients(trial), *trial.notes, wording.screening(result))
     if not new:

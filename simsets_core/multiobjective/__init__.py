@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from simsets_core.multiobjective.domination import cloud_sets, dominated, undominated
-    from simsets_core.multiobjective.fitted_q import fit_trial
-    from simsets_core.multiobjective.mapping import TrialMapping, read_mapping
-    from simsets_core.multiobjective.policies import TooManyPolicies, feature_consistent_policies
-    from simsets_core.multiobjective.responders import UnclearRespondersError
-    from simsets_core.multiobjective.synthetic import SYNTHETIC_MAPPING, synthetic_trial
-    from simsets_core.multiobjective.trial import read_trial
+    from simsets_core.multiobjective.fitting.fitted_q import fit_trial
+    from simsets_core.multiobjective.policies.listing import TooManyPolicies, feature_consistent_policies
+    from simsets_core.multiobjective.trials.mapping import TrialMapping, read_mapping
+    from simsets_core.multiobjective.trials.reading import read_trial
+    from simsets_core.multiobjective.trials.responders import UnclearRespondersError
+    from simsets_core.multiobjective.trials.synthetic import SYNTHETIC_MAPPING, synthetic_trial
 
 __all__ = [
     "SYNTHETIC_MAPPING",
@@ -26,12 +26,21 @@ __all__ = [
     "synthetic_trial",
     "undominated",
 ]
+_HOMES = (
+    "domination",
+    "policies.listing",
+    "trials.mapping",
+    "trials.reading",
+    "trials.responders",
+    "trials.synthetic",
+    "fitting.fitted_q",
+)
 
 
 def __getattr__(name: str) -> Any:
     """Imports on first use, so that the domination rules alone need neither pandas, pydantic nor a solver."""
     if name in __all__:
-        for module in ("domination", "policies", "mapping", "responders", "trial", "synthetic", "fitted_q"):
+        for module in _HOMES:
             if hasattr(home := importlib.import_module(f"{__name__}.{module}"), name):
                 return getattr(home, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -9,14 +9,14 @@ from simsets_core.multiobjective import (
     TooManyPolicies,
     feature_consistent_policies,
     fit_trial,
-    policies,
     read_trial,
-    synthetic,
     synthetic_trial,
     undominated,
 )
 from simsets_core.multiobjective.domination import dominated_by_any
-from simsets_core.multiobjective.weightings import best_ranges
+from simsets_core.multiobjective.fitting.weightings import best_ranges
+from simsets_core.multiobjective.policies import listing
+from simsets_core.multiobjective.trials import synthetic
 from tests.reference import reference_file
 
 ARMS = {"left": "ab", "right": "abc"}
@@ -146,7 +146,7 @@ def test_a_lasting_effect_of_the_first_action_is_kept_by_default(second_stage):
 
 
 def test_a_budget_that_would_not_fit_in_memory_is_lowered(monkeypatch):
-    monkeypatch.setattr(policies, "MAX_POLICY_BYTES", 500_000)
+    monkeypatch.setattr(listing, "MAX_POLICY_BYTES", 500_000)
     result = fit_trial(read_trial(synthetic_trial(500), SYNTHETIC_MAPPING), budget=1_000_000)
     held = [arm.policies.labels for arm in result.arms[1:]]
     held += [share.coefficients for share in result.arms[0].fitted.fits.shares]

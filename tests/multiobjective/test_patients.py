@@ -142,6 +142,13 @@ def test_what_may_not_be_a_category_is_refused(site, words):
         read_trial(FRAME.assign(site=site), mapping({"state_terms": ["site"]}))
 
 
+def test_a_label_that_only_one_patient_has_is_pointed_out():
+    frame = FRAME.copy()
+    frame.loc[0, ["site", "a1"]] = "Suoth", "Total"
+    notes = read_trial(frame, mapping({"state_terms": ["site"]})).notes
+    assert "has 'Suoth' in site, 'Total' in a1" in notes[-1]
+
+
 @pytest.fixture(scope="module")
 def result():
     return fit_trial(read_trial(FRAME, mapping({"tailoring_terms": ["age", "site"]})))

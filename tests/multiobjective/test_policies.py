@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from simsets_core.multiobjective import TooManyPolicies, feature_consistent_policies
-from simsets_core.multiobjective.cone_search import many_action_cells
-from simsets_core.multiobjective.policies import list_policies
-from simsets_core.multiobjective.policy_walk import greedy_labels
+from simsets_core.multiobjective.policies.cone_search import many_action_cells
+from simsets_core.multiobjective.policies.listing import list_policies
+from simsets_core.multiobjective.policies.walk import greedy_labels
 from tests.policies import as_set, by_brute_force, by_integer_program, random_problem
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from simsets_core.checks import Flags, Floats, InputError, Ints
-from simsets_core.multiobjective.arm import Arm
-from simsets_core.multiobjective.cells import labels_in, numbers_in
-from simsets_core.multiobjective.trial import MAX_PATIENTS, Trial, identifiers
+from simsets_core.multiobjective.trials.arm import Arm
+from simsets_core.multiobjective.trials.cells import labels_in, numbers_in
+from simsets_core.multiobjective.trials.reading import MAX_PATIENTS, Trial, identifiers
 from simsets_core.tables import Source, Table, label_key, read_table
 from simsets_core.text import listed, quoted
 

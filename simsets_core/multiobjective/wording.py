@@ -1,12 +1,13 @@
-"""A trial's results in words, for the page and the command alike. `show` makes a user's text safe to display."""
+"""A trial's results in words, for the page and the command alike."""
 
 import math
-from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
-from simsets_core.multiobjective.result import ArmResult, TrialResult
-from simsets_core.multiobjective.trial import Trial
+from simsets_core.multiobjective.fitting.result import ArmResult, TrialResult
+from simsets_core.multiobjective.trials.arm import Arm
+from simsets_core.multiobjective.trials.reading import Trial
 
 RULE_TITLES = {"pareto": "Pareto", "strong": "Strong practical", "convex": "Convex"}
 RULES_EXPLAINED = {
@@ -23,7 +24,7 @@ NO_SAMPLING_ERROR = (
 def confidence(alpha: float | None) -> str:
     if alpha is None:
         return NO_SAMPLING_ERROR
-    return f"The trial must show it with {100 * (1 - alpha):.10g}% confidence."
+    return f"Ruling out takes {100 * (1 - alpha):.10g}% confidence."
 
 
 def screening(result: TrialResult) -> str:
@@ -39,7 +40,7 @@ def count(number: int) -> str:
     return f"{number:,}" if number < 10**9 else f"about 1e{round(math.log10(number))}"
 
 
-def patients(trial: Trial, show: Callable[[str], str] = str) -> str:
+def patients(trial: Trial) -> str:
     later = [
         f"{sum(len(arm.patients) for arm in arms):,} reach stage {arms[0].stage + 1}"
         for arms in trial.stages[1:]
@@ -47,12 +48,28 @@ def patients(trial: Trial, show: Callable[[str], str] = str) -> str:
     words = f"{len(trial):,} patients" + (f", of whom {' and '.join(later)}." if later else ".")
     if dropped := len(trial.dropped):
         causes = trial.dropped["missing"].value_counts()
-        named = "; ".join(f"{rows:,} without {show(str(columns))}" for columns, rows in causes[:4].items())
+        named = "; ".join(f"{rows:,} without {columns}" for columns, rows in causes[:4].items())
         words += (
             f" {dropped:,} {'rows' if dropped > 1 else 'row'} dropped for missing values: "
             f"{named}{'; …' if len(causes) > 4 else ''}."
         )
     return words
+
+
+def figure(value: float) -> str:
+    """To four digits, or all that are before the point, and never as 2.8e+04."""
+    if abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return np.format_float_positional(value, 4, fractional=False, trim="-")
+
+
+def one_patient(arm: Arm, at: int) -> str:
+    """What the model knows of the patient at that place in the arm, and what they received."""
+    known = [
+        f"{column} {values[at] if column in arm.categories else figure(values[at])}"
+        for column, values in arm.inputs.items()
+    ]
+    return ", ".join([*known, f"received {arm.actions[arm.received[at]]}."])
 
 
 def expected(low: float, high: float, allowance: float) -> str:

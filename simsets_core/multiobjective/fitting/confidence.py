@@ -10,9 +10,9 @@ import numpy as np
 from scipy.special import ndtri, stdtrit
 
 from simsets_core.checks import Floats
-from simsets_core.multiobjective.arm import Arm
-from simsets_core.multiobjective.fits import blocks
-from simsets_core.multiobjective.trial import Trial
+from simsets_core.multiobjective.fitting.fits import blocks
+from simsets_core.multiobjective.trials.arm import Arm
+from simsets_core.multiobjective.trials.reading import Trial
 
 # A later action within this many standard errors of the best may be tied with it.
 _NEAR_TIE = 2.0

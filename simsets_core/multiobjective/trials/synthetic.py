@@ -8,8 +8,8 @@ import pandas as pd
 
 from simsets_core import checks
 from simsets_core.checks import Floats
-from simsets_core.multiobjective.mapping import read_mapping
-from simsets_core.multiobjective.trial import MAX_PATIENTS
+from simsets_core.multiobjective.trials.mapping import read_mapping
+from simsets_core.multiobjective.trials.reading import MAX_PATIENTS
 
 SYNTHETIC_NOTE = "The patients and the drugs' effects are made up. They are no evidence about these drugs."
 INTAKE, EFFICACY, INTOLERANCE = "", "Poor efficacy", "Intolerance"

@@ -10,7 +10,7 @@ import numpy as np
 
 from simsets_core.checks import Flags, Floats, Progress
 from simsets_core.multiobjective.domination import cloud_sets, undominated
-from simsets_core.multiobjective.fits import Fits
+from simsets_core.multiobjective.fitting.fits import Fits
 
 IN, OUT, UNDETERMINED = "in", "out", "undetermined"
 Clouds = list[Floats] | Floats

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,14 +10,14 @@ from numpy.typing import ArrayLike
 
 from simsets_core import checks
 from simsets_core.checks import Flags, Floats, InputError, Progress
-from simsets_core.multiobjective.arm import Arm
-from simsets_core.multiobjective.confidence import Uncertainty
-from simsets_core.multiobjective.fits import Fits
-from simsets_core.multiobjective.new_patients import NewPatients, read_new_patients
-from simsets_core.multiobjective.policies import Policies, compatible_count
-from simsets_core.multiobjective.trial import Trial
-from simsets_core.multiobjective.verdicts import Verdicts, judge
-from simsets_core.multiobjective.weightings import WeightedFit, every_weighting
+from simsets_core.multiobjective.fitting.confidence import Uncertainty
+from simsets_core.multiobjective.fitting.fits import Fits
+from simsets_core.multiobjective.fitting.verdicts import Verdicts, judge
+from simsets_core.multiobjective.fitting.weightings import WeightedFit, every_weighting
+from simsets_core.multiobjective.policies.listing import Policies, compatible_count
+from simsets_core.multiobjective.trials.arm import Arm
+from simsets_core.multiobjective.trials.new_patients import NewPatients, read_new_patients
+from simsets_core.multiobjective.trials.reading import Trial
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +115,7 @@ class TrialResult:
     rule: str
     alpha: float | None
     budget: int
+    seed: int | None
     stages: list[list[ArmResult]]
 
     def __repr__(self) -> str:
@@ -133,9 +135,9 @@ class TrialResult:
         """For two outcomes: each of `arms`, fitted for every weighting."""
         return [fit for stage in every_weighting(self.trial) for fit in stage]
 
-    def settings(self) -> dict[str, object]:
-        """What `fit_trial` used: the rule, alpha and the budget."""
-        return {"rule": self.rule, "alpha": self.alpha, "budget": self.budget}
+    def settings(self) -> dict[str, Any]:
+        """What `fit_trial` used: the rule, alpha, the budget and the seed (None for a generator)."""
+        return {"rule": self.rule, "alpha": self.alpha, "budget": self.budget, "seed": self.seed}
 
     def summary(self) -> pd.DataFrame:
         """For each action, how many patients have it in their set for certain, out of it, or neither."""

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from simsets_core.checks import Flags, InputError
-from simsets_core.multiobjective.cells import labels_in
-from simsets_core.multiobjective.mapping import Responders, Stage
+from simsets_core.multiobjective.trials.cells import labels_in
+from simsets_core.multiobjective.trials.mapping import Responders, Stage
 from simsets_core.tables import Column, Table, name_key
 from simsets_core.text import quoted
 

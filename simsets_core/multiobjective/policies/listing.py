@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 
 from simsets_core import checks
 from simsets_core.checks import Flags, Floats, InputError, Progress
-from simsets_core.multiobjective.cone_search import many_action_cells
-from simsets_core.multiobjective.fits import blocks
-from simsets_core.multiobjective.policy_walk import Labels, greedy_labels, walk
-from simsets_core.multiobjective.ray_search import two_action_cells
+from simsets_core.multiobjective.fitting.fits import blocks
+from simsets_core.multiobjective.policies.cone_search import many_action_cells
+from simsets_core.multiobjective.policies.ray_search import two_action_cells
+from simsets_core.multiobjective.policies.walk import Labels, greedy_labels, walk
 
 MAX_ACTIONS = 12
 MAX_BUDGET = 10_000_000

@@ -13,13 +13,13 @@ import numpy as np
 
 from simsets_core import checks
 from simsets_core.checks import Flags, Floats, InputError, Progress
-from simsets_core.multiobjective.arm import Arm
-from simsets_core.multiobjective.confidence import uncertainties
-from simsets_core.multiobjective.fits import Fits, Share, blocks
-from simsets_core.multiobjective.mapping import DEFAULT_BUDGET, MAX_TRIAL_BUDGET, TRIAL_RULES  # noqa: F401
-from simsets_core.multiobjective.policies import Policies, TooManyPolicies, affordable, list_policies
-from simsets_core.multiobjective.result import ArmResult, FittedArm, TrialResult
-from simsets_core.multiobjective.trial import Trial
+from simsets_core.multiobjective.fitting.confidence import uncertainties
+from simsets_core.multiobjective.fitting.fits import Fits, Share, blocks
+from simsets_core.multiobjective.fitting.result import ArmResult, FittedArm, TrialResult
+from simsets_core.multiobjective.policies.listing import Policies, TooManyPolicies, affordable, list_policies
+from simsets_core.multiobjective.trials.arm import Arm
+from simsets_core.multiobjective.trials.mapping import MAX_TRIAL_BUDGET, TRIAL_RULES
+from simsets_core.multiobjective.trials.reading import Trial
 
 _GREEDY_STARTS = 200
 # Fronts grow fast with the number of outcomes.
@@ -52,8 +52,12 @@ def fit_trial(
     level = None if level is None else checks.positive("alpha", level, below=1)
     budget = checks.whole_number("budget", mapping.budget if budget is None else budget, 1, MAX_TRIAL_BUDGET)
     budget = min(budget, affordable(_bytes_a_policy(trial)))
-    if not isinstance(rng, np.random.Generator):
-        rng = np.random.default_rng(checks.whole_number("rng (the seed)", rng, 0, 2**63 - 1))
+    seed = (
+        None
+        if isinstance(rng, np.random.Generator)
+        else checks.whole_number("rng (the seed)", rng, 0, 2**63 - 1)
+    )
+    rng = np.random.default_rng(rng if seed is None else seed)
     thresholds = np.array([outcome.threshold for outcome in trial.mapping.outcomes])
     scales = trial.rewards.std(axis=0)
     sample_size = _SAMPLED_FITS if len(scales) <= 2 else _SAMPLED_FITS_OF_MANY_OUTCOMES
@@ -82,7 +86,7 @@ def fit_trial(
         favoured = (exact.sets_at(arm.states, lambda _: report(0)) if level else sets).some.members
         policies = _policies(fitted, favoured, budget, rng, report)
         results[arm.stage].append(ArmResult(fitted, sets, favoured, policies))
-    return TrialResult(trial, rule, level, budget, results[:-1])
+    return TrialResult(trial, rule, level, budget, seed, results[:-1])
 
 
 def _bytes_a_policy(trial: Trial) -> int:

@@ -11,10 +11,10 @@ import pandas as pd
 
 from simsets_core import checks
 from simsets_core.checks import Floats, InputError
-from simsets_core.multiobjective.arm import Arm
 from simsets_core.multiobjective.convex import weight_range
-from simsets_core.multiobjective.fits import blocks
-from simsets_core.multiobjective.trial import Trial
+from simsets_core.multiobjective.fitting.fits import blocks
+from simsets_core.multiobjective.trials.arm import Arm
+from simsets_core.multiobjective.trials.reading import Trial
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""Non-deterministic fitted-Q on a trial, and what it finds."""

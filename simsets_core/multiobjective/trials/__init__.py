@@ -1,0 +1,1 @@
+"""A trial's data: its mapping, its patients and its arms."""
