@@ -7,7 +7,16 @@ from simsets_core.ui.shell.state import part
 from simsets_core.ui.shell.widgets import bind
 from simsets_core.ui.tuning.repeats import show_coverage, show_stability
 from simsets_core.ui.tuning.sizes import show_hoeffding
-from simsets_core.ui.tuning.state import COVERAGE, HOEFFDING, PATIENT, STABILITY, SUBJECTS, SWEEPS, VIEWS, TuningInputs
+from simsets_core.ui.tuning.state import (
+    COVERAGE,
+    HOEFFDING,
+    PATIENT,
+    STABILITY,
+    SUBJECTS,
+    SWEEPS,
+    VIEWS,
+    TuningInputs,
+)
 from simsets_core.ui.tuning.subject import model_subject, patient_subject
 from simsets_core.ui.tuning.sweeps import show_sweeps
 

@@ -3,11 +3,21 @@
 import altair as alt
 import pandas as pd
 
-from simsets_core.charts.theme import ACCENT, GOOD, HARMS, INK, REFERENCE, SUBJECT, inline, tint, tooltips
+from simsets_core.charts.theme import (
+    ACCENT,
+    GOOD,
+    HARMS,
+    INK,
+    LOOKS,
+    REFERENCE,
+    SUBJECT,
+    inline,
+    tooltips,
+)
+from simsets_core.sets.result import TOO_CLOSE
 
 HEIGHT = 190
 QUANTILE_COLOURS = (SUBJECT, HARMS)
-TOO_CLOSE_FILL = tint(SUBJECT, 0.24)
 
 
 def half_widths(points: pd.DataFrame, *, setting: str, ticks: tuple[float, ...]) -> alt.LayerChart:
@@ -17,7 +27,9 @@ def half_widths(points: pd.DataFrame, *, setting: str, ticks: tuple[float, ...])
     and the `lowest` and `highest` half-width that the axis must hold, so that charts side by side share it.
     """
     scale = alt.Scale(type="log", nice=False, padding=10)
-    up = alt.Y("half_width:Q", scale=scale, axis=alt.Axis(title=None, format=",~r", tickCount=3, minExtent=34))
+    up = alt.Y(
+        "half_width:Q", scale=scale, axis=alt.Axis(title=None, format=",~r", tickCount=3, minExtent=34)
+    )
     base = alt.Chart().encode(_across(setting, ticks))
     margin = alt.Chart().transform_aggregate(margin="max(margin)").transform_filter("datum.margin > 0")
     layers = [
@@ -39,7 +51,7 @@ def set_sizes(points: pd.DataFrame, *, setting: str, ticks: tuple[float, ...]) -
     base = alt.Chart().encode(_across(setting, ticks), alt.Y("set_size:Q", axis=axis))
     layers = [
         _held_to("largest"),
-        base.mark_area(color=TOO_CLOSE_FILL, opacity=1, aria=False).encode(y2="settled:Q"),
+        base.mark_area(color=LOOKS[TOO_CLOSE].fill, opacity=1, aria=False).encode(y2="settled:Q"),
         *_marked_line(base, points, "size_label"),
     ]
     return alt.LayerChart(data=inline(points), layer=layers, height=HEIGHT)
@@ -70,11 +82,18 @@ def coverage(table: pd.DataFrame, *, quantiles: tuple[str, ...]) -> alt.LayerCha
     """`Study.coverage`'s table with `low` and `high`. The one dashed line is where coverage is as claimed."""
     scale = alt.Scale(zero=False, nice=False, padding=12)
     base = alt.Chart().encode(
-        alt.X("nominal:Q", title="Claimed (1 − α)", scale=scale, axis=alt.Axis(format="~%", grid=False, tickCount=5))
+        alt.X(
+            "nominal:Q",
+            title="Claimed (1 − α)",
+            scale=scale,
+            axis=alt.Axis(format="~%", grid=False, tickCount=5),
+        )
     )
     up = alt.Y("coverage:Q", title="Measured", scale=scale, axis=alt.Axis(format="~%", tickCount=5))
     colour = alt.Color("quantile:N", scale=alt.Scale(domain=quantiles, range=QUANTILE_COLOURS), legend=None)
-    shape = alt.Shape("quantile:N", scale=alt.Scale(domain=quantiles, range=["circle", "square"]), legend=None)
+    shape = alt.Shape(
+        "quantile:N", scale=alt.Scale(domain=quantiles, range=["circle", "square"]), legend=None
+    )
     measured = base.encode(colour)
     layers = [
         base.mark_line(color=REFERENCE, strokeDash=[4, 4], strokeWidth=1.5).encode(y="nominal:Q"),

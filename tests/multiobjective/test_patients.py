@@ -149,6 +149,19 @@ def test_a_label_that_only_one_patient_has_is_pointed_out():
     assert "has 'Suoth' in site, 'Total' in a1" in notes[-1]
 
 
+def test_an_effect_that_the_second_stages_terms_would_hide_is_pointed_out_with_a_mend_that_works():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(600, 2)), columns=["age", "score"])
+    frame[["a1", "a2"]] = rng.choice(["A", "B"], (600, 2))
+    frame["y"] = np.where(frame.a1 == "A", frame.age, 0) + rng.normal(size=600)
+    (note,) = read_trial(frame, mapping({"tailoring_terms": ["age"]})).notes
+    assert "Make a1 the arm of stage 2, and age its terms too" in note
+    mended = read_trial(frame, mapping({"tailoring_terms": ["age"]}, {"arm": "a1", "state_terms": ["age"]}))
+    assert mended.notes == read_trial(synthetic_trial(3000), SYNTHETIC_MAPPING).notes == []
+    sets = fit_trial(mended).sets_for(pd.DataFrame({"age": [-1, 1]}))
+    assert sets.action[sets.in_set].tolist() == ["B", "A"]
+
+
 @pytest.fixture(scope="module")
 def result():
     return fit_trial(read_trial(FRAME, mapping({"tailoring_terms": ["age", "site"]})))

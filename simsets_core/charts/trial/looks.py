@@ -5,14 +5,14 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from simsets_core.charts.theme import INK, LOOKS, REFERENCE, SERIES, UNSETTLED, Look, tint
+from simsets_core.charts.theme import INK, LOOKS, REFERENCE, SERIES, Look, tint
 from simsets_core.multiobjective.fitting.verdicts import Verdicts
-from simsets_core.sets.result import IN_SET, LOWER
+from simsets_core.sets.result import IN_SET, LOWER, TOO_CLOSE
 
 IN_WORDS, OUT_WORDS = "In the set", "Out"
 VERDICT_LOOKS = {
     IN_WORDS: LOOKS[IN_SET],
-    "Undetermined; the sample says in": UNSETTLED._replace(sign="+"),
+    "Undetermined; the sample says in": LOOKS[TOO_CLOSE]._replace(sign="+"),
     "Undetermined; the sample says out": Look(tint(REFERENCE, 0.25), INK, "−"),
     OUT_WORDS: LOOKS[LOWER]._replace(sign=""),
 }

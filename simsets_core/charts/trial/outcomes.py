@@ -62,9 +62,9 @@ def clouds(points: pd.DataFrame, *, one_outcome: bool = False) -> alt.LayerChart
     colour, centres = alt.value(alt.expr("datum.colour")), base.transform_filter("datum.sign")
     bars = [
         centres.transform_calculate(end=f"datum.{way} + datum.{way}_bar")
-        .transform_calculate(**{way: f"datum.{way} - datum.{way}_bar"})  # type: ignore[arg-type]
+        .transform_calculate(**{way: f"datum.{way} - datum.{way}_bar"})
         .mark_rule(strokeWidth=2, opacity=0.7, aria=False)
-        .encode(color=colour, **{f"{way}2": "end:Q"})  # type: ignore[arg-type]
+        .encode(color=colour, **{f"{way}2": "end:Q"})
         for way in "xy"
     ]
     layers = [

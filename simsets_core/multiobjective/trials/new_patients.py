@@ -41,13 +41,12 @@ def read_new_patients(trial: Trial, patients: NewPatients, name: str | None = No
         # What only this stage needs shows that it is asked for.
         others = [each for each in mapping.stages if each is not stage]
         shared = {column for each in others for column in (each.action, each.arm, *each.terms)}
-        asked = _filled(
-            table, [each for each in (stage.arm, *stage.terms) if each and each not in shared]
-        ).any(axis=0)
+        own = [each for each in (stage.arm, *stage.terms) if each and each not in shared]
+        asked = _filled(table, own) > 0
         names = _categories(table, stage.arm, [arm.name for arm in arms], asked) if stage.arm else ""
         faced = np.zeros(len(table), bool)
         for arm in arms:
-            rows = _filled(table, list(arm.inputs)).all(axis=0) & (names == arm.name)
+            rows = (_filled(table, list(arm.inputs)) == len(arm.inputs)) & (names == arm.name)
             if rows.any():
                 inputs = {column: _values(table, arm, column, rows)[rows] for column in arm.inputs}
                 yield Group(arm, ids[rows], table.rows[rows], arm.states_of(inputs, int(rows.sum())))
@@ -56,7 +55,7 @@ def read_new_patients(trial: Trial, patients: NewPatients, name: str | None = No
             needed = dict.fromkeys(
                 filter(None, [stage.arm, *(column for arm in arms for column in arm.inputs)])
             )
-            lacking = [quoted(column) for column in needed if not _filled(table, [column])[0, at]]
+            lacking = [quoted(column) for column in needed if not _filled(table, [column])[at]]
             raise InputError(f"For stage {number + 1}, {_who(table, at)} also needs {listed(lacking)}.")
         served |= faced
     for at in np.flatnonzero(~served):
@@ -72,12 +71,12 @@ def _first_needs(trial: Trial) -> str:
     return f"Stage 1 needs {listed([quoted(each) for each in (first.arm, *first.terms) if each] or ['nothing'])}."
 
 
-def _filled(table: Table, columns: list[str]) -> Flags:
-    """[columns, n]."""
-    flags = [
-        labels_in(table[column]) != "" if column in table else np.zeros(len(table)) for column in columns
-    ]
-    return np.array(flags, bool).reshape(len(columns), len(table))
+def _filled(table: Table, columns: list[str]) -> Ints:
+    """How many of the columns each row has a value in."""
+    return sum(
+        (labels_in(table[column]) != "" for column in columns if column in table),
+        np.zeros(len(table), np.intp),
+    )
 
 
 def _values(table: Table, arm: Arm, column: str, needed: Flags) -> np.ndarray:

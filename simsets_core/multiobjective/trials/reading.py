@@ -1,6 +1,5 @@
 """A sequentially randomised trial, read from a table with one row a patient."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,6 +11,7 @@ from simsets_core.multiobjective.policies.listing import MAX_ACTIONS
 from simsets_core.multiobjective.trials.arm import Arm, categories_in, terms_of
 from simsets_core.multiobjective.trials.cells import holding, is_empty, labels_in, numbers_in, term_in
 from simsets_core.multiobjective.trials.mapping import MappingSource, Stage, TrialMapping, read_mapping
+from simsets_core.multiobjective.trials.notes import notes_on
 from simsets_core.multiobjective.trials.responders import ask_about_responders
 from simsets_core.tables import Source, Table, label_key, name_key, read_table
 from simsets_core.text import abridged, quoted
@@ -114,7 +114,7 @@ def read_trial(
         stages = [[arm.with_history(given[: arm.stage]) for arm in arms] for arms in stages]
     dropped = pd.DataFrame({"row": table.rows[~kept], "id": ids[~kept], "missing": missing})
     rewards = outcomes[kept] * _signs(mapping)
-    notes = table.notes + _category_notes(stages, mapping) + _lone_labels(stages)
+    notes = table.notes + notes_on(stages, rewards, mapping)
     return Trial(mapping, ids[kept].tolist(), table.rows[kept], rewards, stages, dropped, notes)
 
 
@@ -154,30 +154,6 @@ def _responders(table: Table, stage: Stage) -> Flags:
                 f"Its values are {abridged(map(quoted, categories_in(labels_in(column))), 6)}."
             )
     return holding(column, stage.responders.values)
-
-
-def _category_notes(stages: list[list[Arm]], mapping: TrialMapping) -> list[str]:
-    """So that a category that is spelt in two ways is seen."""
-    found: dict[str, set[str]] = {}
-    for arm in (arm for arms in stages for arm in arms):
-        for column in filter(arm.categories.__contains__, mapping.stages[arm.stage].terms):
-            found.setdefault(column, set()).update(arm.categories[column])
-    named = [f"{column} ({', '.join(sorted(each, key=str.casefold))})" for column, each in found.items()]
-    return [f"Read as categories: {'; '.join(named)}."] if named else []
-
-
-def _lone_labels(stages: list[list[Arm]]) -> list[str]:
-    """An action or category with one patient may be a slip of the hand, or a row of totals."""
-    lone: dict[str, None] = {}
-    for arm in (arm for arms in stages for arm in arms):
-        columns = {column: arm.inputs[column] for column in arm.categories}
-        for column, labels in (
-            columns | {arm.action_column: np.array(arm.actions, object)[arm.received]}
-        ).items():
-            lone |= {
-                f"{quoted(label)} in {column}": None for label, count in Counter(labels).items() if count == 1
-            }
-    return [f"Only one patient of an arm has {abridged(lone, 4)}. Check the spelling."] if lone else []
 
 
 def _signs(mapping: TrialMapping) -> Floats:

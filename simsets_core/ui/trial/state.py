@@ -34,17 +34,13 @@ class StageDraft:
 
     @classmethod
     def of(cls, stage: Stage) -> Self:
-        who = (
-            (stage.responders.column, stage.responders.values) if stage.responders else (stage.responders, ())
-        )
-        return cls(
-            stage.action,
-            stage.arm,
-            stage.tailoring_terms,
-            stage.state_terms,
-            *who,
-            {stage.action: stage.actions},
-        )
+        draft = cls(stage.action, stage.arm, stage.tailoring_terms, stage.state_terms)
+        draft.offered[stage.action] = stage.actions
+        if stage.responders:
+            draft.responders, draft.responder_values = stage.responders.column, stage.responders.values
+        else:
+            draft.responders = stage.responders
+        return draft
 
     def content(self) -> dict[str, Any]:
         named = {"column": self.responders, "values": self.responder_values}

@@ -31,7 +31,9 @@ def _runs_control(inputs: TuningInputs, name: str) -> int:
 def show_coverage(subject: Subject, inputs: TuningInputs) -> None:
     runs, alpha = _runs_control(inputs, "coverage_runs"), subject.study.alpha
     alphas = sorted({*_COVERAGE_ALPHAS, alpha})
-    table = subject.measured("Measuring coverage", lambda study: study.coverage(runs, alphas), runs, free=("margin",))
+    table = subject.measured(
+        "Measuring coverage", lambda study: study.coverage(runs, alphas), runs, free=("margin",)
+    )
     measured = pd.Series(
         [
             f"{row['coverage']:.1%} ± {2 * row['error']:.1%}"
@@ -56,7 +58,9 @@ def show_coverage(subject: Subject, inputs: TuningInputs) -> None:
         Measured=measured,
     )
     draw(charts.coverage, points, key="coverage", alt=title, quantiles=tuple(QUANTILES))
-    st.caption("Bars are two Monte Carlo standard errors. Below the dashed line, intervals miss more than they claim.")
+    st.caption(
+        "Bars are two Monte Carlo standard errors. Below the dashed line, intervals miss more than they claim."
+    )
     saved = table.assign(alpha=(1 - table["nominal"]).round(12), seeds=runs)
     download_table("Download the data", lambda: subject.described(saved), "coverage")
 
@@ -65,21 +69,40 @@ def show_stability(subject: Subject, inputs: TuningInputs) -> None:
     runs, terms = _runs_control(inputs, "stability_runs"), subject.terms
     table = subject.measured("Repeating", lambda study: study.membership(runs), runs)
     percent = (100 * table["share"]).round().astype(int).astype(str).to_numpy(str)
-    sign = np.select([table["control"], table["allowed"]], [LOOKS[CONTROL].sign, percent], LOOKS[NOT_ALLOWED].sign)
+    sign = np.select(
+        [table["control"], table["allowed"]], [LOOKS[CONTROL].sign, percent], LOOKS[NOT_ALLOWED].sign
+    )
     cells = pd.DataFrame(
-        subject.grid() | {"share": table["share"], "sign": sign, "In the set": np.char.add(percent, "% of seeds")}
+        subject.grid()
+        | {"share": table["share"], "sign": sign, "In the set": np.char.add(percent, "% of seeds")}
     )
     cells = _some_epochs(cells, inputs)
     best = cells.groupby("rank")["share"].max()
-    shown = best.nlargest(_MOST_ACTIONS).index if best.size <= _MOST_ACTIONS else best[best > 0].nlargest(_MOST_ACTIONS).index
+    shown = (
+        best.nlargest(_MOST_ACTIONS).index
+        if best.size <= _MOST_ACTIONS
+        else best[best > 0].nlargest(_MOST_ACTIONS).index
+    )
     named = {CONTROL: f"The choice of {terms.control}", NOT_ALLOWED: "Not allowed"}
-    key = [(Look("transparent", "inherit", LOOKS[status].sign), words) for status, words in named.items() if LOOKS[status].sign in sign]
+    key = [
+        (Look("transparent", "inherit", LOOKS[status].sign), words)
+        for status, words in named.items()
+        if LOOKS[status].sign in sign
+    ]
     title = f"Percent of {runs:,} seeds in which each cell is in the set"
     show_html(tag("b", title), key_html(key))
     with st.container(width=420 if subject.study.mdp.endless else "stretch"):
-        draw(share_heatmap, cells[cells["rank"].isin(shown)], key="heatmap stability", alt=title, across=terms.across)
+        draw(
+            share_heatmap,
+            cells[cells["rank"].isin(shown)],
+            key="heatmap stability",
+            alt=title,
+            across=terms.across,
+        )
     if shown.size < best.size:
-        st.caption(f"These are the {shown.size} of {best.size:,} actions most often in the set. The download has all.")
+        st.caption(
+            f"These are the {shown.size} of {best.size:,} actions most often in the set. The download has all."
+        )
     download_table("Download the data", lambda: subject.described(table.assign(seeds=runs)), "stability")
 
 
@@ -87,6 +110,9 @@ def _some_epochs(cells: pd.DataFrame, inputs: TuningInputs) -> pd.DataFrame:
     horizon = int(cells["epoch"].max())
     if horizon <= _MOST_EPOCHS:
         return cells
-    spans = {first: f"{first:,} to {min(first + _MOST_EPOCHS - 1, horizon):,}" for first in range(1, horizon + 1, _MOST_EPOCHS)}
+    spans = {
+        first: f"{first:,} to {min(first + _MOST_EPOCHS - 1, horizon):,}"
+        for first in range(1, horizon + 1, _MOST_EPOCHS)
+    }
     first = widgets.select("Epochs", bind(inputs, "first_epoch"), spans, width=200)
     return cells[cells["epoch"].between(first, first + _MOST_EPOCHS - 1)]

@@ -36,7 +36,9 @@ def show_size(subject: Subject, inputs: TuningInputs) -> None:
         )
         in_use = (size.batches, size.batch_size) == (study.batches, study.batch_size)
         # It stays enabled, as a click may come with a resolution that was typed just before.
-        if pressed("In use" if in_use else "Apply B and K", "apply", type="secondary" if in_use else "primary"):
+        if pressed(
+            "In use" if in_use else "Apply B and K", "apply", type="secondary" if in_use else "primary"
+        ):
             set_controls(batches=size.batches, batch_size=size.batch_size)
             st.rerun()
 
@@ -68,7 +70,10 @@ def _search(subject: Subject, resolution: float | None = None, margin: float | N
     def search(study: Study) -> Size:
         # It starts from a fixed K, so that applying its answer does not change the answer.
         return replace(study, batch_size=DEFAULT_BATCH_SIZE).size_for(
-            resolution, margin=margin, batch_sizes=(BATCH_SIZES[0], BATCH_SIZES[-1]), batches=(BATCHES[0], BATCHES[-1])
+            resolution,
+            margin=margin,
+            batch_sizes=(BATCH_SIZES[0], BATCH_SIZES[-1]),
+            batches=(BATCHES[0], BATCHES[-1]),
         )
 
     return subject.measured("Searching", search, resolution, free=("batch_size",))
@@ -81,7 +86,10 @@ def show_hoeffding(subject: Subject, inputs: TuningInputs) -> None:
         beta = widgets.number("Chance of missing (β)", bind(inputs, "beta"), width=280)
         bound = bind(inputs.deltas, subject.units_of, usual)
         delta = widgets.number(f"Error allowed (δ), in {unit}", bound, called="The error allowed", width=280)
-    beta, delta = checks.positive("The chance of missing", beta, 1), checks.positive("The error allowed", delta)
+    beta, delta = (
+        checks.positive("The chance of missing", beta, 1),
+        checks.positive("The error allowed", delta),
+    )
     checks.number("The error allowed", delta, kappa / 1e9)
     size = hoeffding_size(kappa, beta=beta, delta=delta)
     st.markdown(

@@ -7,7 +7,12 @@ from simsets_core.ui.shell import link
 from simsets_core.ui.shell.link import linked
 
 PATIENT, MODEL = SUBJECTS = ("The patient", "Your model")
-SWEEPS, COVERAGE, STABILITY, HOEFFDING = VIEWS = ("Half-width and set size", "Coverage", "Stability", "Hoeffding size")
+SWEEPS, COVERAGE, STABILITY, HOEFFDING = VIEWS = (
+    "Half-width and set size",
+    "Coverage",
+    "Stability",
+    "Hoeffding size",
+)
 # What released links call the views that are now one.
 _NOW_SWEEPS = ("Find B and K", "Half-width", "Set size")
 

@@ -53,7 +53,9 @@ class Subject(NamedTuple):
         """The result of `sweep`, which does not depend on the settings that are `free`."""
         settings = [getattr(self.study, name) for name in _SETTINGS if name not in free]
         return long_run(
-            task, (self.key, *settings, *extra), lambda progress: sweep(replace(self.study, progress=progress))
+            task,
+            (self.key, *settings, *extra),
+            lambda progress: sweep(replace(self.study, progress=progress)),
         )
 
     def described(self, table: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,8 @@ import streamlit as st
 from simsets_core import checks
 from simsets_core.charts import tuning as charts
 from simsets_core.charts.numbers import amount
-from simsets_core.charts.theme import ACCENT, GOOD, REFERENCE, Look
+from simsets_core.charts.theme import ACCENT, GOOD, LOOKS, REFERENCE, Look
+from simsets_core.sets.result import TOO_CLOSE
 from simsets_core.sets.simulation import run_bytes
 from simsets_core.sets.tuning import SWEPT_BATCHES, Study
 from simsets_core.ui.shell.drawing import draw
@@ -47,10 +48,15 @@ def show_sweeps(subject: Subject, inputs: TuningInputs) -> None:
     show_html(tag("b", f"Largest half-width, in {terms.unit}"), key_html(key))
     for column, (setting, axis) in zip(st.columns(len(_AXES)), _AXES.items(), strict=True):
         with column:
-            own, alt = points[(points["swept"] == setting) & (points["half_width"] > 0)], f"Half-width against {axis.title}"
-            draw(charts.half_widths, own, key=f"width {setting}", alt=alt, setting=axis.title, ticks=axis.ticks)
+            own, alt = (
+                points[(points["swept"] == setting) & (points["half_width"] > 0)],
+                f"Half-width against {axis.title}",
+            )
+            draw(
+                charts.half_widths, own, key=f"width {setting}", alt=alt, setting=axis.title, ticks=axis.ticks
+            )
     mean = "" if subject.study.mdp.endless else f", mean over {terms.epoch}s"
-    too_close = key_html([(Look(charts.TOO_CLOSE_FILL, "inherit", ""), "Too close to call")]) if margin else ""
+    too_close = key_html([(LOOKS[TOO_CLOSE]._replace(sign=""), "Too close to call")]) if margin else ""
     show_html(tag("b", f"Actions in the set{mean}"), too_close)
     for column, (setting, axis) in zip(st.columns(len(_AXES)), _AXES.items(), strict=True):
         with column:
@@ -58,10 +64,17 @@ def show_sweeps(subject: Subject, inputs: TuningInputs) -> None:
             draw(charts.set_sizes, own, key=f"size {setting}", alt=alt, setting=axis.title, ticks=axis.ticks)
     with st.expander("How to read this"):
         show_html(
-            labelled("Each chart", "changes one setting, and holds the others and the seed as in the sidebar."),
-            labelled("Half-width", "is the smallest difference that can be told apart, in the first comparison."),
+            labelled(
+                "Each chart", "changes one setting, and holds the others and the seed as in the sidebar."
+            ),
+            labelled(
+                "Half-width", "is the smallest difference that can be told apart, in the first comparison."
+            ),
             labelled("1/√N,", "with N = B × K, is drawn through the last point. Small batches lie above it."),
-            labelled("A larger K", "takes no longer to simulate, so the search keeps your B unless K runs out of range."),
+            labelled(
+                "A larger K",
+                "takes no longer to simulate, so the search keeps your B unless K runs out of range.",
+            ),
         )
     download_table("Download the data", lambda: subject.described(table), "tuning")
 
@@ -82,7 +95,11 @@ def _swept(subject: Subject) -> pd.DataFrame:
     parts = []
     for setting, sweep in sweeps.items():
         others = {name: value for name, value in held.items() if name != setting}
-        rows = pd.concat([sweep.assign(**others), choice.assign(**held)]).drop_duplicates(setting).sort_values(setting)
+        rows = (
+            pd.concat([sweep.assign(**others), choice.assign(**held)])
+            .drop_duplicates(setting)
+            .sort_values(setting)
+        )
         parts.append(rows.assign(swept=setting, chosen=rows[setting] == held[setting]))
     table = pd.concat(parts, ignore_index=True)
     table[["half_width", "law"]] *= subject.terms.scale
@@ -90,7 +107,9 @@ def _swept(subject: Subject) -> pd.DataFrame:
 
 
 def _points(table: pd.DataFrame, margin: float, unit: str) -> pd.DataFrame:
-    values = np.select([table["swept"] == setting for setting in _AXES], [table[setting] for setting in _AXES])
+    values = np.select(
+        [table["swept"] == setting for setting in _AXES], [table[setting] for setting in _AXES]
+    )
     widths = table["half_width"][table["half_width"] > 0]
     labels, sizes = table["half_width"].map(amount), table["set_size"].map("{:.1f}".format)
     return table[["swept", "chosen", "half_width", "set_size"]].assign(
