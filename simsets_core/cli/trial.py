@@ -111,13 +111,16 @@ def command(
     if out:
         write_table(saved, out)
     if output != "table":
-        click.echo(" ".join([wording.patients(trial), *trial.notes, wording.exactness(result)]), err=True)
+        click.echo(
+            " ".join([wording.patients(trial), *trial.notes, *trial.doubts, wording.exactness(result)]),
+            err=True,
+        )
         counts = {"patients": len(trial), "dropped": len(trial.dropped)}
         print_table(
             saved if output == "csv" else table, output, **result.settings(), exact=result.exact, **counts
         )
         return
-    print_paragraphs(wording.patients(trial), *trial.notes, wording.screening(result))
+    print_paragraphs(wording.patients(trial), *trial.notes, *trial.doubts, wording.screening(result))
     if not new:
         _print_summary(result)
     if out:

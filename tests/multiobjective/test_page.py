@@ -238,6 +238,11 @@ def test_after_a_restart_no_result_stands_under_the_users_file_name(tab):
     with serving(port=port) as (address, _):
         open_own(tab, address, SMALL, QUICK)
     with serving(port=port):
+        # Streamlit keeps the old page until the next click.
+        expect(tab.get_by_test_id("stApp")).to_have_attribute(
+            "data-test-connection-state", "CONNECTED", timeout=60_000
+        )
+        tab.get_by_text("Convex").click()
         expect(tab.get_by_text("Choose a file in the sidebar")).to_be_visible(timeout=60_000)
         settle(tab)
         assert "mine.csv" not in tab.locator("body").inner_text()

@@ -145,7 +145,7 @@ def test_what_may_not_be_a_category_is_refused(site, words):
 def test_a_label_that_only_one_patient_has_is_pointed_out():
     frame = FRAME.copy()
     frame.loc[0, ["site", "a1"]] = "Suoth", "Total"
-    notes = read_trial(frame, mapping({"state_terms": ["site"]})).notes
+    notes = read_trial(frame, mapping({"state_terms": ["site"]})).doubts
     assert "has 'Suoth' in site, 'Total' in a1" in notes[-1]
 
 
@@ -154,10 +154,10 @@ def test_an_effect_that_the_second_stages_terms_would_hide_is_pointed_out_with_a
     frame = pd.DataFrame(rng.normal(size=(600, 2)), columns=["age", "score"])
     frame[["a1", "a2"]] = rng.choice(["A", "B"], (600, 2))
     frame["y"] = np.where(frame.a1 == "A", frame.age, 0) + rng.normal(size=600)
-    (note,) = read_trial(frame, mapping({"tailoring_terms": ["age"]})).notes
+    (note,) = read_trial(frame, mapping({"tailoring_terms": ["age"]})).doubts
     assert "Make a1 the arm of stage 2, and age its terms too" in note
     mended = read_trial(frame, mapping({"tailoring_terms": ["age"]}, {"arm": "a1", "state_terms": ["age"]}))
-    assert mended.notes == read_trial(synthetic_trial(3000), SYNTHETIC_MAPPING).notes == []
+    assert mended.doubts == read_trial(synthetic_trial(3000), SYNTHETIC_MAPPING).doubts == []
     sets = fit_trial(mended).sets_for(pd.DataFrame({"age": [-1, 1]}))
     assert sets.action[sets.in_set].tolist() == ["B", "A"]
 

@@ -11,7 +11,7 @@ from simsets_core.sets.result import IN_SET, LOWER, TOO_CLOSE
 
 IN_WORDS, OUT_WORDS = "In the set", "Out"
 VERDICT_LOOKS = {
-    IN_WORDS: LOOKS[IN_SET],
+    IN_WORDS: LOOKS[IN_SET]._replace(sign=""),
     "Undetermined; the sample says in": LOOKS[TOO_CLOSE]._replace(sign="+"),
     "Undetermined; the sample says out": Look(tint(REFERENCE, 0.25), INK, "−"),
     OUT_WORDS: LOOKS[LOWER]._replace(sign=""),
@@ -36,7 +36,8 @@ def axis_titles() -> list[alt.Chart]:
         titles.mark_text(limit=alt.expr("width"), **style).encode(
             x=alt.value(alt.expr("width / 2")), y=alt.value(alt.expr("height + 36")), text="across:N"
         ),
-        titles.mark_text(angle=270, limit=alt.expr("height"), **style).encode(
-            x=alt.value(-44), y=alt.value(alt.expr("height / 2")), text="up:N"
+        # Beside the axis it would run into long numbers.
+        titles.mark_text(align="left", limit=alt.expr("width + 30"), **style).encode(
+            x=alt.value(-30), y=alt.value(-12), text="up:N"
         ),
     ]

@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from simsets_core.charts.theme import OUTLINE, ROW_HEIGHT, tooltips
-from simsets_core.charts.trial.looks import IN_WORDS, VERDICT_LOOKS, axis_titles, verdict_words
+from simsets_core.charts.trial.looks import VERDICT_LOOKS, axis_titles, verdict_words
 from simsets_core.checks import Floats
 from simsets_core.multiobjective.fitting.result import FittedArm
 from simsets_core.multiobjective.fitting.verdicts import Verdicts
@@ -76,7 +76,8 @@ def plane(cells: pd.DataFrame, *, strip: bool = False) -> alt.LayerChart:
         .transform_calculate(
             x="(datum.x + datum.x2) / 2", y="(datum.y + datum.y2) / 2", sign=f"({{{signs}}})[datum.Verdict]"
         )
-        .mark_text(fontSize=alt.expr(f"datum.Verdict == '{IN_WORDS}' ? 4 : 9"), baseline="middle", aria=False)
+        .transform_filter("datum.sign")
+        .mark_text(fontSize=9, baseline="middle", aria=False)
         .encode(
             alt.Color("Verdict:N", scale=ink, legend=None),
             x="x:Q",

@@ -12,13 +12,12 @@ from simsets_core.multiobjective.trials.mapping import TrialMapping
 from simsets_core.text import abridged, listed, quoted
 
 
-def notes_on(stages: list[list[Arm]], rewards: Floats, mapping: TrialMapping) -> list[str]:
-    """A sentence or two for each."""
-    lost = _lost_effect_notes(stages, rewards) if mapping.earlier_actions else []
-    return _category_notes(stages, mapping) + _lone_labels(stages) + lost
+def doubts_about(stages: list[list[Arm]], rewards: Floats, mapping: TrialMapping) -> list[str]:
+    """What may make the sets wrong, with its mend."""
+    return _lone_labels(stages) + (_lost_effect_notes(stages, rewards) if mapping.earlier_actions else [])
 
 
-def _category_notes(stages: list[list[Arm]], mapping: TrialMapping) -> list[str]:
+def category_notes(stages: list[list[Arm]], mapping: TrialMapping) -> list[str]:
     """So that a category that is spelt in two ways is seen."""
     found: dict[str, set[str]] = {}
     for arm in (arm for arms in stages for arm in arms):

@@ -11,7 +11,7 @@ from simsets_core.multiobjective.policies.listing import MAX_ACTIONS
 from simsets_core.multiobjective.trials.arm import Arm, categories_in, terms_of
 from simsets_core.multiobjective.trials.cells import holding, is_empty, labels_in, numbers_in, term_in
 from simsets_core.multiobjective.trials.mapping import MappingSource, Stage, TrialMapping, read_mapping
-from simsets_core.multiobjective.trials.notes import notes_on
+from simsets_core.multiobjective.trials.notes import category_notes, doubts_about
 from simsets_core.multiobjective.trials.responders import ask_about_responders
 from simsets_core.tables import Source, Table, label_key, name_key, read_table
 from simsets_core.text import abridged, quoted
@@ -27,6 +27,7 @@ class Trial:
     ids, rows: each patient's identifier (by default the row number) and row in the file.
     rewards: [n, D], the outcomes times `signs`, so that larger is better.
     stages: each stage's arms. dropped: the rows left out, and the columns in which they have no value.
+    notes: how the table was read. doubts: what may make the sets wrong, with its mend.
     """
 
     mapping: TrialMapping
@@ -36,6 +37,7 @@ class Trial:
     stages: list[list[Arm]]
     dropped: pd.DataFrame = field(repr=False)
     notes: list[str]
+    doubts: list[str]
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -114,8 +116,9 @@ def read_trial(
         stages = [[arm.with_history(given[: arm.stage]) for arm in arms] for arms in stages]
     dropped = pd.DataFrame({"row": table.rows[~kept], "id": ids[~kept], "missing": missing})
     rewards = outcomes[kept] * _signs(mapping)
-    notes = table.notes + notes_on(stages, rewards, mapping)
-    return Trial(mapping, ids[kept].tolist(), table.rows[kept], rewards, stages, dropped, notes)
+    notes = table.notes + category_notes(stages, mapping)
+    doubts = doubts_about(stages, rewards, mapping)
+    return Trial(mapping, ids[kept].tolist(), table.rows[kept], rewards, stages, dropped, notes, doubts)
 
 
 def _read_stage(table: Table, mapping: TrialMapping, earlier: list[_Reading]) -> _Reading:

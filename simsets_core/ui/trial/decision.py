@@ -54,13 +54,13 @@ def show_clouds(decision: Decision, view: View) -> None:
 
 def show_verdicts(decision: Decision) -> None:
     sets, verdicts = decision.sets, decision.verdicts
-    rows = [["Action", "Verdict", *decision.result.trial.outcomes]]
+    rows = [["Action", *decision.result.trial.outcomes]]
     for at, action in enumerate(decision.arm.arm.actions):
-        verdict = verdict_words(verdicts)[0, at]
+        verdict = str(verdicts.status[0, at])
         if sets.warned[0, at] and verdicts.members[0, at]:
             verdict += ", but only just"
         expected = map(wording.expected, *sets.bounds[:, 0, at], sets.allowances[0, at])
-        rows.append([f"{at + 1}. {action}", verdict, *expected])
+        rows.append([f"{at + 1}.\u00a0{action}: {verdict}", *expected])
     show_table(rows)
 
 

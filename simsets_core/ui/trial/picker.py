@@ -40,8 +40,7 @@ class Decision(NamedTuple):
 
 def pick_decision(result: TrialResult, view: View) -> Decision:
     ids, arms = result.trial.ids, {wording.arm_title(arm): arm for arm in result.arms}
-    # The page opens on someone who faced every stage.
-    opening = ids[result.stages[-1][0].arm.patients[0]]
+    opening = ids[_opening_patient(result)]
     bound = bind(view, "patient")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         patient = widgets.select(
@@ -71,6 +70,15 @@ def pick_decision(result: TrialResult, view: View) -> Decision:
         at = _place(arm, ids, patient, view)
         state, about = arm.states[at], wording.one_patient(arm, at)
     return Decision(result, chosen, state, chosen.fitted.sets_at(state[None]), about, every)
+
+
+def _opening_patient(result: TrialResult) -> int:
+    """Someone who faced every stage and, if there is one, has nothing undetermined."""
+    faced = result.stages[-1][0].arm.patients
+    certain = np.concatenate(
+        [each.arm.patients[each.sets.some.certain.all(axis=1)] for each in result.stages[0]]
+    )
+    return int(faced[np.isin(faced, certain).argmax()])
 
 
 def _place(arm: Arm, ids: list[str], patient: str, view: View) -> int:

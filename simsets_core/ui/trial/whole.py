@@ -24,6 +24,8 @@ def fitted_trial(source: TrialTable, mapping: TrialMapping, draft: Draft) -> Tri
         inputs = (source.table, mapping.to_json())
         trial = _trial(source, mapping, draft)
         st.caption(plain(" ".join([wording.patients(trial), *trial.notes, source.about])))
+        for doubt in trial.doubts:
+            st.warning(plain(doubt))
         return long_run(
             "Finding every patient's set", inputs, lambda progress: fit_trial(trial, progress=progress)
         )
