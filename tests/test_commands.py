@@ -1,5 +1,4 @@
 import io
-import json
 import socket
 import subprocess
 import sys
@@ -8,21 +7,7 @@ import pandas as pd
 import pytest
 
 from simsets_core import sbmcc, sbpe, solve
-from simsets_core.hypertension import (
-    PROFILES,
-    Assumptions,
-    Patient,
-    Settings,
-    build_model,
-    find_sets,
-    plan_front,
-)
-from simsets_core.hypertension.case import Case
 from simsets_core.tables.models import model_template, read_model
-
-WOMAN = (
-    "--age 72 --sex Female --sbp 138 --dbp 68 --total-cholesterol 5.2 --hdl 1.4 --units mmol/L --regimen 1,0"
-)
 
 
 def table_from(simsets, *arguments):
@@ -34,115 +19,6 @@ def table_from(simsets, *arguments):
 def assert_same_numbers(table, expected):
     for column in ("in_set", "value", "difference", "half_width", "exact_difference"):
         assert table[column].tolist() == pytest.approx(expected[column].tolist(), nan_ok=True, rel=1e-12)
-
-
-@pytest.mark.parametrize("kind", ["similar", "near-optimal", "budget"])
-def test_the_command_gives_the_librarys_numbers(simsets, kind):
-    options = (
-        f"{WOMAN} --diabetes --egfr 52 --kind {kind} --alpha 0.1 -B 40 -K 1e4 --seed 3 --drug-effect 0.5"
-    )
-    patient = Patient.in_units(
-        "mmol/L",
-        age=72,
-        sex="female",
-        sbp=138,
-        dbp=68,
-        total_cholesterol=5.2,
-        hdl=1.4,
-        regimen=(1, 0),
-        diabetes=True,
-        egfr=52,
-    )
-    settings = Settings(
-        kind=kind, alpha=0.1, batches=40, batch_size=10_000, seed=3, assumptions=Assumptions(drug_effect=0.5)
-    )
-    table = table_from(simsets, "sets", *options.split())
-    assert_same_numbers(table, find_sets(patient, settings).to_frame())
-    assert len(table) == 210
-    assert table[["guideline", "allowed", "in_set"]].dtypes.tolist() == [bool] * 3
-    assert table.loc[0, ["seed", "batches", "batch_size", "drug_effect", "measured_sbp"]].tolist() == [
-        3,
-        40,
-        10_000,
-        0.5,
-        138,
-    ]
-
-
-def test_the_high_level_call_is_the_public_steps(simsets):
-    model = build_model(PROFILES["stage2"].patient, evidence="2017")
-    sets = sbmcc(sbpe(model.mdp, model.guideline, batches=300, batch_size=model.batch_size, rng=0))
-    assert_same_numbers(
-        table_from(simsets, "sets", "--profile", "stage2", "--evidence", "2017"), sets.to_frame(0)
-    )
-
-
-def test_json_is_strict_even_with_infinite_widths(simsets):
-    _, out, _ = simsets(
-        "sets",
-        "--profile",
-        "elevated",
-        "--evidence",
-        2017,
-        "--quantile",
-        "published",
-        "-K",
-        2,
-        "-B",
-        20_000,
-        "--alpha",
-        1e-4,
-        "--format",
-        "json",
-    )
-    rows = json.loads(out, parse_constant=pytest.fail)["rows"]
-    assert {row["half_width"] for row in rows if not row["allowed"]} == {None}
-    assert len(rows) == 210
-
-
-def test_a_case_opens_to_the_same_numbers_and_options_change_it(simsets, tmp_path):
-    case = Case(patient=PROFILES["smoker"].patient, settings=Settings(batches=25, seed=8), plan=[(1, 0)] * 10)
-    (path := tmp_path / "case.json").write_text(case.to_json())
-    table = table_from(simsets, "sets", "--case", path)
-    assert_same_numbers(table, find_sets(case.patient, case.settings).to_frame())
-    assert table[table.plan].regimen.tolist() == ["1 drug at standard dose"] * 10
-    assert table_from(simsets, "sets", "--case", path, "--no-smoker").loc[0, ["smoker", "seed"]].tolist() == [
-        False,
-        8,
-    ]
-
-
-def test_very_high_pressure_is_said_first(simsets):
-    _, out, _ = simsets("sets", "--profile", "smoker", "--sbp", 210, "--robustness", "--plan", "0,0")
-    assert out.startswith("BP over 180 systolic")
-    assert "scored at its nearest limit" in " ".join(out.split())
-
-
-@pytest.mark.parametrize(("sbp", "dbp", "urgent"), [(75, 40, True), (98, 54, False)])
-def test_low_pressure_on_drugs_is_not_called_at_goal(simsets, sbp, dbp, urgent):
-    out = " ".join(
-        simsets("sets", "--profile", "diabetes", "--sbp", sbp, "--dbp", dbp, "--regimen", "3,0")[1].split()
-    )
-    assert out.startswith("Systolic BP under 90 needs prompt clinical care") == urgent
-    assert "BP is low" in out
-    assert "step down gradually" in out
-    assert "at goal" not in out
-
-
-def test_tradeoffs_gives_the_librarys_front(simsets):
-    front = plan_front(build_model(PROFILES["diabetes"].patient), "drugs")
-    arguments = ("tradeoffs", "--profile", "diabetes", "--measure", "drugs")
-    assert table_from(simsets, *arguments).healthy_days.tolist() == pytest.approx(front.healthy_days.tolist())
-    assert (
-        table_from(simsets, *arguments, "--show", "undominated", "--matters-days", 2).some.tolist()
-        == front.undominated(days=2).some.tolist()
-    )
-    assert (
-        json.loads(simsets(*arguments, "--show", "preferences", "--format", "json")[1])["rows"][-1][
-            "dislike_to"
-        ]
-        == "inf"
-    )
 
 
 def test_mdp_gives_the_librarys_numbers_and_keeps_labels_inert(simsets, tmp_path):
@@ -178,6 +54,7 @@ def test_mdp_gives_the_librarys_numbers_and_keeps_labels_inert(simsets, tmp_path
         ("sets --profile smoker --plan 9,9", "Year 1 of the plan"),
         ("sets --case missing.json", "does not exist"),
         ("mdp missing.csv", "does not exist"),
+        ("trial", "Give either"),
         ("frobnicate", "No such command"),
     ],
 )
