@@ -42,7 +42,7 @@ _GEOMETRY = {
     "stacked": "width < 720",
     "sideWidth": "stacked ? width : clamp(0.25 * width, 215, 300)",
     "tableWidth": "stacked ? width - 2 : width - sideWidth - 26",
-    "squeeze": "clamp((tableWidth - 19 * shape.slots - shape.tight) / max(1, shape.wide - shape.tight), 0, 1)",
+    "squeeze": "clamp((tableWidth - min(17 * shape.slots, 480) - shape.tight) / max(1, shape.wide - shape.tight), 0, 1)",
     "gridLeft": "lerp([shape.tightLeft, shape.wideLeft], squeeze)",
     "gridWidth": "min(tableWidth - lerp([shape.tight, shape.wide], squeeze), 130 * shape.slots)",
     "step": "gridWidth / shape.slots",

@@ -12,8 +12,8 @@ import numpy as np
 
 from simsets_core.checks import Floats
 
-# A generous mean for the page's font, at the figure's sizes.
-LETTER_WIDTH = 6.1
+# Generous means for the page's font, at the figure's sizes.
+LETTER_WIDTH, _HEADING_LETTER_WIDTH = 6.3, 5.4
 BAR_WIDTH = 34
 _PANEL_GAP = 0.7
 _GROUP_ROW, _HEADING_ROW = -2, -1
@@ -47,7 +47,7 @@ class Column(NamedTuple):
         """Wide and tight."""
         body = text_width(self.texts) + (0 if self.bars is None else BAR_WIDTH + 4)
         tight = text_width(self.short or self.texts) + (10 if self.styles[0] == "tag" else 5)
-        return np.array([max(body, text_width([self.heading]), 18) + 12, max(tight, 20)])
+        return np.array([max(body, _HEADING_LETTER_WIDTH * len(self.heading), 18) + 11, max(tight, 20)])
 
 
 class Panel(NamedTuple):
@@ -161,4 +161,4 @@ def _place(columns: Sequence[Column], start: Floats, share: float, labels: list[
 def _least_squeeze(column: Column) -> float:
     """The squeeze under which the column is too narrow for its heading."""
     wide, tight = column.widths()
-    return (text_width([column.heading]) - tight) / (wide - tight)
+    return (_HEADING_LETTER_WIDTH * len(column.heading) - tight) / (wide - tight)

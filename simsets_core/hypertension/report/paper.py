@@ -8,10 +8,10 @@ from simsets_core.hypertension.report.advice import INDICATIONS
 from simsets_core.sets.comparisons import REFERENCE_BATCHES, half_width_curve
 
 PANELS = {
-    "elevated": ("Elevated BP, 40", "Elevated"),
-    "stage1": ("Stage 1, 40", "Stage 1"),
-    "stage2": ("Stage 2, 40", "Stage 2"),
-    "stage2-age60": ("Stage 2, 60", "2, at 60"),
+    "elevated": ("Elevated BP, age 40", "Elevated"),
+    "stage1": ("Stage 1, age 40", "Stage 1"),
+    "stage2": ("Stage 2, age 40", "Stage 2"),
+    "stage2-age60": ("Stage 2, age 60", "2, at 60"),
 }
 """The title of each of PAPER_PROFILES, and a shorter one."""
 METHOD = {

@@ -1,14 +1,14 @@
 """The top of the first screen: who the patient is, the safety lines and the tiles."""
 
 from simsets_core.hypertension.analysis import PatientSets
-from simsets_core.hypertension.models.model import Model
+from simsets_core.hypertension.models.model import Model, Regimen
 from simsets_core.hypertension.report import advice
 from simsets_core.hypertension.report import patient as words
 from simsets_core.ui.shell.html import heading_html, help_html, tag
 
 _EVENTS_TILE = 1
 # Longer values, such as a prescription of three drugs, are set smaller.
-_LONGEST_LARGE_VALUE = 24
+_LONGEST_LARGE_VALUE = 22
 
 
 def answer_html(result: PatientSets, units: str) -> str:
@@ -21,9 +21,11 @@ def answer_html(result: PatientSets, units: str) -> str:
     return heading + safety_html(model) + notes + _tiles_html(result)
 
 
-def safety_html(model: Model) -> str:
-    """The lines that apply, the most pressing first; empty if there are none."""
-    lines = "".join(tag("li", line.text, line.severity.name.lower()) for line in advice.safety_lines(model))
+def safety_html(model: Model, planned: Regimen | None = None) -> str:
+    """The lines that apply, the most pressing first; empty if there are none. `planned` is as in `safety_lines`."""
+    lines = "".join(
+        tag("li", line.text, line.severity.name.lower()) for line in advice.safety_lines(model, planned)
+    )
     return f'<ul class="safety" aria-label="Safety">{lines}</ul>' if lines else ""
 
 
