@@ -13,8 +13,8 @@ from simsets_core.mdp.linear import Totals
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, MixedPolicy, best_action, policy_mean
 
-_SWEEPS = 12
-_SWEPT_ROUNDS = 12
+# Sweeps between improvements. A model that mixes quickly has settled before the long ones begin.
+_SWEEPS = (4, 8, 12, 20, *[30] * 16)
 
 
 class NeverEnds(InputError):
@@ -98,18 +98,21 @@ def policy_iteration(mdp: FiniteMDP, among: Flags, who: str = "the best policy")
 
     def improve(policy: Ints, values: Floats) -> tuple[Ints, Floats]:
         q = mdp.transition_matrix @ (mdp.discount * values) + rewards
-        best = q.reshape(among.shape).argmax(axis=1)
-        highest, held = q[first_pair + best], q[first_pair + policy]
-        better = highest - held > SOLVED_ROUNDING * (
-            np.abs(held) + np.abs(rewards[first_pair + policy]) + least
-        )
-        return np.where(better, best, policy), np.where(better, highest, held)
+        taken = first_pair + policy
+        values = q[taken]
+        to_beat = values + SOLVED_ROUNDING * (np.abs(values) + np.abs(rewards[taken]) + least)
+        # Few states change, and an argmax over short rows is slow.
+        changing = np.flatnonzero(q > to_beat.repeat(mdp.n_actions)) // mdp.n_actions
+        changing = changing[np.diff(changing, prepend=-1) > 0]
+        policy = policy.copy()
+        policy[changing] = q.reshape(among.shape).take(changing, axis=0).argmax(axis=1)
+        return policy, q[first_pair + policy]
 
     def sweep(policy: Ints, values: Floats) -> tuple[Ints, Floats]:
-        for _ in range(_SWEPT_ROUNDS):
+        for sweeps in _SWEEPS:
             moves, earned = mdp.transition_matrix[first_pair + policy], rewards[first_pair + policy]
             moves.data *= mdp.discount
-            for _ in range(_SWEEPS):
+            for _ in range(sweeps):
                 values = moves @ values
                 values += earned
             before, (policy, values) = policy, improve(policy, values)

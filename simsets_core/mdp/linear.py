@@ -12,7 +12,7 @@ from simsets_core.checks import Floats, InputError
 # Up to these numbers of states, even factors that fill in completely are cheap: for one r, and for many.
 _FACTORED_FOR_ONE = 250
 _FACTORED_FOR_MANY = 2_000
-_STEPS = 80
+_STEPS = 160
 _ROUNDS = 12
 # Each equation must hold to this share of the sizes of its own terms.
 _PRECISION = 1e-14
