@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -103,7 +103,7 @@ class MDP:
         if _is_keyed(start):
             for state, chance in start.items():
                 chances[self._states.by_label(state)] = checks.number("start", chance, 0, 1)
-        elif np.ndim(start) == 0 or (isinstance(start, tuple) and start in self.state_labels):
+        elif np.isscalar(start) or (isinstance(start, Hashable) and start in self.state_labels):
             chances[self.state_index(start)] = 1
             return chances
         else:

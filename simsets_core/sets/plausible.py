@@ -67,7 +67,10 @@ def plausible_sets(
     [T, S, A]. More draws make the half-width more exact, and do not shrink it.
     """
     if not isinstance(model, UncertainMDP):
-        raise InputError("model must be an UncertainMDP. For a model that is known, use sbpe and sbmcc.")
+        raise InputError(
+            "model must be an UncertainMDP. Use sbpe and sbmcc for a model that is known, "
+            "and .at(willingness) for a CostEffectModel."
+        )
     alpha, margin = checks.positive("alpha", alpha, 1), checks.number("margin", margin, 0)
     draws = model.n_draws or checks.whole_number("draws", draws, 2, MAX_DRAWS)
     control = model.policy if policy is None else model.checked_control(policy)

@@ -74,14 +74,16 @@ def icu_sepsis():
     steps, counts = model.source.steps, np.zeros((716 * 25, 716))
     np.add.at(counts, (steps.pair, steps.next_state), steps.count)
     own = np.append(counts[counts > 0], np.ones(2 * np.count_nonzero(model.counts)))
-    yield ratio(f"{title} / the gamma draws that it makes", taken, gamma_draws(own, 200), at_most=3)
+    yield ratio(
+        f"{title}, two cores / the gamma draws that it makes", taken, gamma_draws(own, 200), at_most=3
+    )
     counts = counts.reshape(716, 25, 716)
     pseudo_steps = counts.sum(axis=1) / np.maximum(counts.sum(axis=(1, 2)), 1)[:, None] + 0.5 * np.isin(
         range(716), [713, 714]
     )
     spread = (counts + pseudo_steps[:, None])[model.counts > 0]
     yield ratio(
-        f"{title} / a gamma draw for every outcome that a pair may have",
+        f"{title}, two cores / a gamma draw for every outcome that a pair may have",
         taken,
         gamma_draws(spread[spread > 0], 50),
     )

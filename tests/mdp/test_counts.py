@@ -95,6 +95,13 @@ def test_the_seed_decides_and_the_size_of_a_chunk_does_not(monkeypatch):
     assert other[0, 0, 0] != whole[0, 0, 0]
 
 
+def test_a_state_is_the_same_as_a_number_and_as_text_and_an_empty_text_ends():
+    """As pandas reads a file whose next states include a word."""
+    model = UncertainMDP.from_log(log_of((0, "a", 1, "1", 2), (1, "a", 1, "done", 1), (1, "a", 0, "", 1)), 2)
+    assert list(map(str, model.state_labels)) == ["0", "1", "done", "end"]
+    assert model.ended.tolist() == [False, False, True, True]
+
+
 def test_numbered_states_keep_their_order_whatever_the_rows():
     model = UncertainMDP.from_log(log_of((2, 1, 0.5, 0, 3), (0, 0, 1, 1, 2), (1, 0, 1, None, 1)), 2)
     assert (model.state_labels, model.action_labels) == ((0, 1, 2, "end"), (0, 1))

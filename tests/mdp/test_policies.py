@@ -1,4 +1,5 @@
 import itertools
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -137,6 +138,17 @@ def test_a_list_of_outcomes_takes_rewards_by_epoch():
         **lists, n_states=1, n_actions=1, horizon=3, epoch_rewards=[[[1]], [[2]], [[4]]]
     )
     assert solve(mdp).values.ravel().tolist() == [37, 26, 14]
+
+
+def test_allowed_actions_that_change_do_not_multiply_the_outcomes():
+    allowed = np.random.default_rng(0).random((520, 100, 2)) < [1, 0.5]
+    tracemalloc.start()
+    budget_sets(
+        FiniteMDP(np.full((100, 2, 100), 0.01), np.ones((100, 2)), 520, allowed=allowed), [0] * 100, 1
+    )
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100 * allowed.size
 
 
 def test_too_many_outcomes_are_refused_before_they_are_listed():

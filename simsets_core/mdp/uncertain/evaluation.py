@@ -1,6 +1,7 @@
 """One policy's exact values in many draws of a model at once."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -38,6 +39,15 @@ def spans(draws: int, numbers_each: int) -> Iterator[slice]:
     """Consecutive draws, so few at a time that memory is bounded."""
     step = max(1, _NUMBERS_AT_ONCE // numbers_each)
     return (slice(start, min(start + step, draws)) for start in range(0, draws, step))
+
+
+def one_ahead(chunks: Iterator[Chunk]) -> Iterator[Chunk]:
+    """The same chunks, each drawn on a second core while the one before it is in use."""
+    with ThreadPoolExecutor(1) as helper:
+        coming = helper.submit(lambda: next(chunks, None))
+        while (chunk := coming.result()) is not None:
+            coming = helper.submit(lambda: next(chunks, None))
+            yield chunk
 
 
 def row_sums(row: Ints, values: Floats, rows: int) -> Floats:

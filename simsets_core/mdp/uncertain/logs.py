@@ -28,6 +28,8 @@ def logged_steps(table: Any, state_labels: Labels | None, action_labels: Labels 
         )
     if log.empty:
         raise InputError("The log has no rows.")
+    log = log[list(_COLUMNS)]
+    log = log.mask(log.isin([""]))
     reward = pd.to_numeric(log["reward"], errors="coerce").to_numpy(float, na_value=np.nan)
     gaps = {"state": log["state"].isna(), "action": log["action"].isna(), "reward": ~np.isfinite(reward)}
     for name, gap in gaps.items():
@@ -61,10 +63,11 @@ def _indices(noun: str, column: pd.Series, labels: Labels | None) -> tuple[Ints,
     codes, found = pd.factorize(column, sort=pd.api.types.is_numeric_dtype(column))
     # An empty cell turns a column of whole numbers into floats.
     present = [int(label) if isinstance(label, float) and label.is_integer() else label for label in found]
+    # Labels are matched as text, since one word among a column's numbers turns them all into text.
     if labels is None:
-        return codes, present
+        labels = list({str(label): label for label in present}.values())
     labels = checked_labels(f"{noun}_labels", labels, len(labels))
-    places = {label: at for at, label in enumerate(labels)}
-    if strangers := [label for label in present if label not in places]:
-        raise InputError(f"The log has the {noun} {quoted(str(strangers[0]))}, and {noun}_labels does not.")
-    return np.array([*(places[label] for label in present), -1])[codes], labels
+    places = {str(label): at for at, label in enumerate(labels)}
+    if strangers := [str(label) for label in present if str(label) not in places]:
+        raise InputError(f"The log has the {noun} {quoted(strangers[0])}, and {noun}_labels does not.")
+    return np.array([*(places[str(label)] for label in present), -1])[codes], labels

@@ -18,7 +18,7 @@ from simsets_core.mdp.policies import Control, MixedPolicy, Policy, action_chanc
 from simsets_core.mdp.uncertain import draws as given_draws
 from simsets_core.mdp.uncertain.counts import ENOUGH_STEPS, Posterior, Steps
 from simsets_core.mdp.uncertain.draws import GivenDraws
-from simsets_core.mdp.uncertain.evaluation import Chunk
+from simsets_core.mdp.uncertain.evaluation import Chunk, one_ahead
 from simsets_core.mdp.uncertain.logs import logged_steps
 
 
@@ -268,7 +268,7 @@ class UncertainMDP(MDP):
         if isinstance(self.source, GivenDraws):
             return self.source.chunks(self)
         needed = self.comparable(control) | (action_chances(control, self.n_actions) > 0)
-        return self.source.chunks(np.logical_or.reduce(needed), draws, seed)
+        return one_ahead(self.source.chunks(np.logical_or.reduce(needed), draws, seed))
 
     @property
     def _has_choice(self) -> Flags:
