@@ -9,12 +9,9 @@ import pandas as pd
 from simsets_core import checks
 from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.mdp.model import MDP
-from simsets_core.mdp.policies import action_chances
 from simsets_core.mdp.simulator import SimulatorMDP
-from simsets_core.sets.families import Families
-from simsets_core.sets.quantiles import QUANTILES, calibrated
-from simsets_core.sets.result import NEAR_OPTIMAL, SIMILAR, ActionSets, judge, verdicts
-from simsets_core.sets.shortfall import hidden_lead
+from simsets_core.sets.intervals import Comparison, Intervals
+from simsets_core.sets.result import NEAR_OPTIMAL, SIMILAR, ActionSets, verdicts
 from simsets_core.sets.simulation import Run, as_cells
 
 DEFAULT_ALPHA = 0.05
@@ -36,7 +33,7 @@ def sbmcc(
 
     Returns ActionSets, whose `members`, `settled`, `difference` and `half_width` are [T, S, A].
     """
-    comparison = _Comparison(run, np.s_[:, :], alpha, quantile, margin)
+    comparison = Comparison(run, np.s_[:, :], alpha, quantile, margin)
     found = comparison.at(run.batches)
     settings = [f"α = {alpha:g}", f"B = {run.batches:,}", f"K = {run.batch_size:,}", f"{quantile} quantile"]
     if margin:
@@ -91,13 +88,13 @@ def sets_by_batches(
 
     state: the one state to compare, by index or label, which is much quicker; or None for all.
     batches: by default, round numbers up to those drawn, and the run's own B.
+
+    Returns Stages, whose arrays have a first axis for the batch counts.
     """
     states = slice(None) if state is None else run.mdp.state_index(state)
-    comparison, counts = (
-        _Comparison(run, np.s_[:, states], alpha, quantile, margin),
-        _batch_counts(run, batches),
-    )
-    found = _Found._make(map(np.array, zip(*map(comparison.at, counts), strict=True)))
+    comparison = Comparison(run, np.s_[:, states], alpha, quantile, margin)
+    counts = _batch_counts(run, batches)
+    found = Intervals._make(map(np.array, zip(*map(comparison.at, counts), strict=True)))
     allowed = run.mdp.allowed[:, states]
     epoch = checks.first_index(allowed.sum(axis=-1) > 1)[0]
     largest = np.nanmax(found.half_width[:, epoch].reshape(len(counts), -1), axis=-1)
@@ -123,11 +120,14 @@ def half_width_curve(
 ) -> pd.DataFrame:
     """The largest half-width in the first epoch where `state` has a choice, from the run's first b batches.
 
+    state: an index or a label.
+    alpha, quantile, batches: as in `sets_by_batches`.
+
     Columns: `batches`, `half_width`. The point at the run's own B is the half-width that `sbmcc` reports.
     For points beyond it, make the run with `curve_batches`. Without any choice the table is empty.
     """
     epoch = first_comparison(run.mdp, state)
-    comparison = _Comparison(run, np.s_[epoch or 0, run.mdp.state_index(state)], alpha, quantile, 0)
+    comparison = Comparison(run, np.s_[epoch or 0, run.mdp.state_index(state)], alpha, quantile, 0)
     counts = _batch_counts(run, batches)
     if epoch is None:
         return pd.DataFrame({"batches": np.empty(0, int), "half_width": np.empty(0)})
@@ -145,62 +145,3 @@ def _batch_counts(run: Run, batches: Iterable[int] | None) -> list[int]:
     if not counts:
         raise checks.InputError("batches must hold at least one number of batches.")
     return counts
-
-
-class _Found(NamedTuple):
-    """Arrays as in `ActionSets`, for the epochs and states that were wanted."""
-
-    difference: Floats
-    half_width: Floats
-    members: Flags
-    settled: Flags
-    fragile: Flags
-    critical_value: Floats
-
-
-class _Comparison:
-    """SBMCC for some of a run's epochs and states, at any number of its batches. `wanted` indexes [T, S]."""
-
-    def __init__(
-        self, run: Run, wanted: tuple[int | slice, int | slice], alpha: float, quantile: str, margin: float
-    ) -> None:
-        self.alpha, self.margin = checks.positive("alpha", alpha, 1), checks.number("margin", margin, 0)
-        self.method = QUANTILES[checks.one_of("quantile", quantile, QUANTILES)]
-        self.run, self.kind = run, NEAR_OPTIMAL if run.optimised else SIMILAR
-        self.looks_ahead = run.optimised and self.method is calibrated
-        # Any later state's shortfall can bear on a near-optimal set, so then all are compared.
-        compared = np.s_[:, :] if self.looks_ahead else wanted
-        self.kept = wanted if self.looks_ahead else ...
-        self.allowed = run.mdp.allowed[compared]
-        chances = action_chances(run.policy, run.mdp.n_actions)
-        self.is_control = chances[wanted] == 1
-        self.families = Families.of(self.allowed, chances[compared], run.common_draws)
-        self.samples = run.samples
-        if self.allowed.shape != run.mdp.shape:
-            row = np.cumsum(run.mdp.allowed).reshape(run.mdp.shape) - 1
-            self.samples = run.samples.take(row[compared][self.allowed])
-        self.reach = self.margin + run.tolerance[compared]
-        self.fragile = as_cells(self.families.involving(self.samples.fragile), self.allowed)
-
-    def at(self, batches: int) -> _Found:
-        run, samples = self.run, self.samples
-        if batches != run.batches:
-            samples = samples.rebased(run.batches, batches)
-        critical_values, half_widths = zip(
-            *(
-                self.method(samples.take(rows, batches), families, run.batch_size, self.alpha, run.optimised)
-                for rows, families in self.families.parts(batches)
-            ),
-            strict=True,
-        )
-        # Not the plain negative, which would give the control -0.
-        difference = as_cells(0 - self.families.below_control(samples.means(batches)), self.allowed)
-        half_width = as_cells(np.concatenate(half_widths), self.allowed)
-        if self.looks_ahead:
-            half_width += hidden_lead(
-                difference + half_width, np.asarray(run.policy), run.moves, run.mdp.discount
-            )
-        members, settled = judge(difference, half_width, self.reach, self.kind)
-        critical_value = np.concatenate(critical_values).reshape(self.allowed.shape[:-1])
-        found = difference, half_width, members, settled & ~self.fragile, self.fragile, critical_value
-        return _Found._make(array[self.kept] for array in found)

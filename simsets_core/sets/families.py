@@ -49,7 +49,9 @@ class Families:
         """Each family's control, from the rows that are `taken`: [taken] or [taken, B]."""
         if self.taken.size == self.sizes.size:
             return by_taken
-        return np.add.reduceat((self.weights[self.taken] * by_taken.T).T, np.searchsorted(self.taken, self.starts))
+        return np.add.reduceat(
+            (self.weights[self.taken] * by_taken.T).T, np.searchsorted(self.taken, self.starts)
+        )
 
     def control(self, by_row: np.ndarray) -> Floats:
         """Each family's control, from [rows] or [rows, B]."""
@@ -68,7 +70,7 @@ class Families:
     def contrast_variance(self, variance: Floats) -> Floats:
         """The variance of control minus action, from the rows' variances, [rows] or [rows, B]."""
         if self.paired:
-            return ((self.weights < 1) * variance.T).T
+            return variance
         weighted = (self.weights * variance.T).T
         return np.maximum(self.to_rows(self.control(weighted)) + variance - 2 * weighted, 0)
 

@@ -20,12 +20,11 @@ def published(
     batches = samples.offsets.shape[1]
     deviation = _centred(samples.offsets)
     contrast = families.below_control(deviation)
-    spread = families.contrast_variance(_sum_of_squares(contrast if families.paired else deviation))
     error = np.sqrt(families.contrast_variance(samples.variances) / batch_size)
     with np.errstate(divide="ignore"):
         statistic = np.divide(contrast, error, out=contrast, where=contrast != 0)
     quantile = _largest_statistic(statistic, families, one_sided, _rank((1 - alpha) * batches))
-    standard_error = np.sqrt(spread / (batches - 1) / batches)
+    standard_error = np.sqrt(families.contrast_variance(_sum_of_squares(deviation)) / (batches - 1) / batches)
     return quantile, np.where(standard_error > 0, families.to_rows(quantile), 0) * standard_error
 
 
@@ -49,7 +48,7 @@ def calibrated(
     quantile = _largest_statistic(contrast, families, one_sided, min(rank, batches))
     normal, student = _sidak_quantiles(alpha, families.comparisons, one_sided, batches - 1)
     # Inherited error may be as irregular as any later epoch's draws, so it counts as irregular too.
-    irregular = (irregular | (inherited_variance > 0.1 * total)) & ((total > 0) | (not families.paired))
+    irregular |= inherited_variance > 0.1 * total
     doubtful = np.logical_or.reduceat(irregular, families.starts)
     quantile = np.where(doubtful | (rank > batches), np.maximum(quantile, normal), quantile)
 
@@ -62,7 +61,7 @@ QUANTILES = {"calibrated": calibrated, "published": published}
 
 
 def _draw_variance(samples: Samples, deviation: Floats, batch_size: int) -> tuple[Floats, Flags]:
-    """One draw's variance, from all BK draws but no less than the least; and whether batches are irregular."""
+    """One draw's variance, from all BK draws but at least the sampler's floor; and whether batches are irregular."""
     batches = deviation.shape[1]
     within = samples.variances.sum(axis=1)
     pooled = ((batch_size - 1) * within + batch_size * _sum_of_squares(deviation)) / (

@@ -1,9 +1,9 @@
 """Sweeps over α, B and K for one state of a model. Each gives a tidy table."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -22,22 +22,14 @@ from simsets_core.sets.simulation import (
     DEFAULT_BATCHES,
     Run,
     check_memory,
-    run_bytes,
     sbpe,
 )
+from simsets_core.sets.sizing import Size, smallest_size
 
 SWEPT_ALPHAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 SWEPT_BATCHES = (10, 20, 50, 100, 200, 500, 1000, 2000)
 SWEPT_BATCH_SIZES = (100, 1000, 10**4, 10**5, 10**6, 10**7)
 MAX_RUNS = 100_000
-_MAX_TRIES = 12
-
-
-class Size(NamedTuple):
-    batches: int
-    batch_size: int
-    half_width: float
-    """Measured at this size, with the study's seed."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,44 +143,21 @@ class Study:
         margin: in every epoch, each action is to be settled or to have a half-width of at most half the margin.
             Then one that ties with the control shows as good, and one that differs by twice the margin is out.
 
-        K costs nothing in a FiniteMDP, so B stays the study's unless K runs out of range.
+        K costs nothing in a FiniteMDP, so B stays the study's unless K runs out of range. Returns a Size.
         """
         if (resolution is None) == (margin is None):
             raise InputError("Give size_for either a resolution or a margin.")
         aim = "resolution" if margin is None else "margin"
-        checks.positive(aim, resolution if margin is None else margin)
-        batch_sizes = _checked_range("batch_sizes", batch_sizes, checks.batch_size)
-        batches = _checked_range("batches", batches, checks.batches)
-        largest = int(np.clip(checks.MAX_RUN_BYTES // run_bytes(self.mdp, 1), *batches))
-        own_size = (
-            int(np.clip(self.batches, batches[0], largest)),
-            int(np.clip(self.batch_size, *batch_sizes)),
-        )
-        # A simulator's draws take time, so its first try is a small one.
-        size = (own_size[0], batch_sizes[0]) if isinstance(self.mdp, SimulatorMDP) else own_size
-        enough: list[Size] = []
-        for attempt in range(_MAX_TRIES):
-            span = 1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1)
-            sets = self._part(*span, batches=size[0], batch_size=size[1])._sets()
+        target = checks.positive(aim, resolution if margin is None else margin)
+
+        def measure(attempt: int, batches: int, batch_size: int) -> tuple[float, float]:
+            sets = self._part(
+                1 - 0.5**attempt, 1 - 0.5 ** (attempt + 1), batches=batches, batch_size=batch_size
+            )._sets()
             width = self._summary(sets)["half_width"]
-            excess = width / resolution if resolution else self._excess(sets, margin or 0)
-            if width == 0 and size < own_size and attempt == 0:
-                # So few draws may have missed all that is random.
-                size = own_size
-                continue
-            if excess <= 1:
-                enough.append(Size(*size, width))
-            draws = size[0] * size[1] * min(excess / 0.98, 1e9) ** 2
-            proposal = _size_of(draws, own_size[0], (batches[0], largest), batch_sizes)
-            if 0.93 < excess <= 1 or (enough and attempt >= 4) or proposal == size:
-                break
-            size = proposal
-        if not enough:
-            raise InputError(
-                f"That {aim} is out of reach: B = {size[0]:,} and K = {size[1]:,} give a half-width "
-                f"{excess:.3g} times too large."
-            )
-        return min(enough, key=lambda found: found.batches * found.batch_size)
+            return width, width / target if margin is None else self._excess(sets, target)
+
+        return smallest_size(self.mdp, measure, aim, (self.batches, self.batch_size), batches, batch_sizes)
 
     def _excess(self, sets: ActionSets, margin: float) -> float:
         """How many times too wide the worst interval is for the margin."""
@@ -237,26 +206,3 @@ def _points(setting: str, values: list[Any]) -> list[Any]:
     if not values:
         raise InputError(f"Give at least one value of {setting} to sweep.")
     return values
-
-
-def _checked_range(name: str, ends: tuple[int, int], check: Callable[[Any], int]) -> tuple[int, int]:
-    if np.shape(ends) != (2,) or check(ends[0]) > check(ends[1]):
-        raise InputError(f"{name} must be a range (lowest, highest), not {ends!r}.")
-    return int(ends[0]), int(ends[1])
-
-
-def _size_of(
-    draws: float, usual: int, batches: tuple[int, int], batch_sizes: tuple[int, int]
-) -> tuple[int, int]:
-    """B and K for so many draws, with the `usual` B if K can do it alone."""
-    draws = min(draws, batches[1] * batch_sizes[1])
-    batch_size = int(np.clip(_rounded_up(draws / usual), *batch_sizes))
-    if batch_sizes[0] < batch_size < batch_sizes[1]:
-        return usual, batch_size
-    return int(np.clip(_rounded_up(draws / batch_size), *batches)), batch_size
-
-
-def _rounded_up(count: float) -> int:
-    """To two digits, so that it can be read out."""
-    step = 10 ** max(0, len(str(math.ceil(count))) - 2)
-    return math.ceil(count / step) * int(step)

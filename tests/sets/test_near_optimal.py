@@ -3,7 +3,7 @@ import pytest
 
 from simsets_core import FiniteMDP, evaluate_policy, sbbi, sbmcc, solve
 from simsets_core.hypertension import PROFILES, Settings, find_sets
-from simsets_core.sets import comparisons
+from simsets_core.sets import intervals
 from simsets_core.sets.shortfall import hidden_lead
 from tests.models import near_ties, optimum_kept, random_arrays, simulator_of
 
@@ -55,5 +55,5 @@ def test_a_patients_sets_grow_by_at_most_a_tenth(evidence, monkeypatch):
         return np.array([sbmcc(run).members[run.mdp.allowed.sum(axis=-1) > 1].sum() for run in runs])
 
     widened = sizes()
-    monkeypatch.setattr(comparisons, "hidden_lead", lambda *_: 0)
+    monkeypatch.setattr(intervals, "hidden_lead", lambda *_: 0)
     assert (widened <= 1.1 * sizes()).all()

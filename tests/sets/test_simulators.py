@@ -100,14 +100,13 @@ def test_coverage_holds_in_every_epoch_with_common_draws(mixed):
     assert np.nanmean(held, axis=(0, 2)).min() >= 0.93
 
 
-@pytest.mark.parametrize("quantile", ["calibrated", "published"])
-def test_common_draws_give_the_variance_of_the_difference(quantile):
+def test_common_draws_give_the_variance_of_the_difference():
     simulator = one_decision(lambda a, omega: (10 + a) * omega, 2)
     for run in (
         sbpe(simulator, [0], 2000, 500, common_draws=True),
         sbbi(simulator, 2000, 500, common_draws=True),
     ):
-        sets = sbmcc(run, quantile=quantile)
+        sets = sbmcc(run)
         normal = 1.645 if run.optimised else 1.96
         assert sets.half_width.max() == pytest.approx(normal * (1 / 12 / 10**6) ** 0.5, rel=0.07)
         assert "common draws" in sets.description
@@ -124,7 +123,20 @@ def test_common_draws_depend_on_neither_workers_nor_further_batches():
         assert other.value == pytest.approx(plain.value, rel=1e-12)
 
 
-def test_common_draws_are_refused_for_a_known_model():
+def test_a_difference_that_varies_only_by_rounding_is_settled():
+    simulator = one_decision(
+        lambda a, omega: np.where(omega < 0.001, 0.3 + 0.1 * a, omega // 0.5 + 0.1 * a), 2
+    )
+    run = sbpe(simulator, [0], common_draws=True, **SIZE)
+    assert run.samples.variances[1].any()
+    assert sbmcc(run, margin=0.2).settled.all()
+
+
+def test_common_draws_are_refused_for_a_known_model_and_the_published_quantile():
+    with pytest.raises(InputError, match="published quantile assumes independent draws"):
+        sbmcc(
+            sbpe(one_decision(lambda a, omega: omega, 2), [0], 2, 2, common_draws=True), quantile="published"
+        )
     with pytest.raises(InputError, match="common_draws is for a SimulatorMDP"):
         sbpe(*random_mdp(0), common_draws=True)
 

@@ -99,7 +99,9 @@ def _blocks(outcomes: OutcomeList, allowed: Flags, among: Flags) -> list[list[Bl
     start, stop = np.searchsorted(outcomes.row, rows), np.searchsorted(outcomes.row, rows, "right")
     width_class = np.ceil(np.log(np.maximum(stop - start, 2)) / np.log(1.25))
     blocks: list[list[Block]] = [[] for _ in allowed]
-    for alike in (np.flatnonzero(width_class == value) for value in sorted(set(width_class.tolist()), reverse=True)):
+    for alike in (
+        np.flatnonzero(width_class == value) for value in sorted(set(width_class.tolist()), reverse=True)
+    ):
         width = max(2, (stop - start)[alike].max())
         entry = stop[alike, None] - np.arange(width, 0, -1)
         real = entry >= start[alike, None]

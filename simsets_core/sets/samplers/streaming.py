@@ -23,6 +23,8 @@ from simsets_core.sets.samplers.tallies import Drawn, Job, run_job
 # A skewed or rare loss is mostly under-drawn. So a variance gets room for this many more draws, each as far
 # out as the farthest that any action of the state showed: enough for Pareto tails of index 1.5.
 _MISSED_DRAWS = 20
+# Draws that differ by less than this share of their size are equal but for rounding.
+_ROUNDING = 1e-12
 
 
 class StreamingSampler:
@@ -88,6 +90,9 @@ def _allow_for_missed_draws(out: Samples, rows: list[Drawn], families: Families,
     room = _MISSED_DRAWS * families.to_rows(farthest) ** 2 / (draws.batches * draws.batch_size)
     seen = np.array([row.own.pooled_variance for row in rows])
     out.least_variance[:] = room + [row.compared.pooled_variance for row in rows]
+    if draws.common:
+        # The control's difference from itself is certain.
+        out.least_variance[families.weights == 1] = 0
     out.unseen_variance[:] = unseen_part(room + seen, seen)
     out.constant[:] = [row.own.farthest == 0 for row in rows]
 
@@ -101,6 +106,7 @@ def _mark_fragile(out: Samples, rows: list[Drawn], later: StateValues, discount:
         for moments in (own, compared):
             variance = moments.pooled_variance
             few = _MISSED_DRAWS * moments.farthest**2 > draws.batches * draws.batch_size * variance
+            few &= moments.farthest > _ROUNDING * (abs(own.origin) + own.farthest)
             out.fragile[index] |= (variance if few else 0) + from_later > (variance + inherited.sum()) / 2
 
 
