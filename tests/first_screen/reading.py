@@ -63,3 +63,12 @@ def signs_in(tab):
         """signs => signs.map(sign => [sign.__data__.datum.cell, sign.textContent])
                          .sort((one, other) => one[0] - other[0]).map(sign => sign[1])"""
     )
+
+
+def curve_points(tab):
+    """Where the curve's points are on the screen, from the fewest batches."""
+    return tab.locator(".points_marks path").evaluate_all(
+        """points => points.map(point => point.getBoundingClientRect())
+                           .map(box => [box.x + box.width / 2, box.y + box.height / 2])
+                           .sort((one, other) => one[0] - other[0])"""
+    )
