@@ -27,9 +27,9 @@ def half_widths(points: pd.DataFrame, *, setting: str, ticks: tuple[float, ...])
     and the `lowest` and `highest` half-width that the axis must hold, so that charts side by side share it.
     """
     scale = alt.Scale(type="log", nice=False, padding=10)
-    up = alt.Y(
-        "half_width:Q", scale=scale, axis=alt.Axis(title=None, format=",~r", tickCount=3, minExtent=34)
-    )
+    decades = alt.expr("abs(log(datum.value) / LN10 - round(log(datum.value) / LN10)) < 1e-6 ? 1 : 0")
+    axis = alt.Axis(title=None, format=",~r", tickCount=3, minExtent=34, gridOpacity=decades)
+    up = alt.Y("half_width:Q", scale=scale, axis=axis)
     base = alt.Chart().encode(_across(setting, ticks))
     margin = alt.Chart().transform_aggregate(margin="max(margin)").transform_filter("datum.margin > 0")
     layers = [

@@ -86,6 +86,10 @@ def test_nothing_is_asked_of_ordinary_trials():
         score=FRAME.score.mask(FRAME.index % 12 == 0), code=FRAME.a2.map({"A": 1, "B": -1})
     )
     assert 5 <= len(read_trial(few_gaps.assign(responder=YES_NO), mapping()).dropped) < 20
+    two_arms = FRAME.assign(a2=FRAME.a2.map({"A": "Continue", "B": "Augment"}))
+    assert read_trial(two_arms, mapping()).stages[1][0].actions == ["Augment", "Continue"]
+    three = filled("C").fillna({"score": FRAME.age})
+    assert len(read_trial(three.assign(randomised_to=three.a2.str.lower()), mapping())) == 240
     real = {
         "outcomes": [{"column": "y_comfort", "better": "higher"}],
         "stages": [{"action": "a1"}, {"action": "a2", "tailoring_terms": ["p1_abstinence", "p1_comfort"]}],
@@ -185,6 +189,7 @@ def test_one_new_patient_faces_the_stages_whose_terms_are_given(result):
         [1, "B", "age"],
     ]
     assert result.sets_for({"score": "0,5", "a1": "B"}).stage.tolist() == [2, 2]
+    assert result.sets_for(FRAME[~RESPONDED].iloc[0]).stage.tolist() == [1, 1, 2, 2]
 
 
 @pytest.mark.parametrize(

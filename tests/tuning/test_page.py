@@ -78,6 +78,10 @@ def test_a_resolution_that_cannot_be_had_leaves_the_charts(open_page, typed, wor
     assert len(charts_of(page)) == 6
 
 
+def test_a_pressure_that_needs_prompt_care_is_said_here_too(open_page):
+    assert "prompt" in open_page("tuning", own_patient(sbp=210.0), B=20).error[0].value
+
+
 def test_a_patient_with_no_alternative_gets_the_reason_and_no_chart(open_page):
     page = open_page("tuning", own_patient(age=40.0, sbp=110.0, dbp=68.0), evidence="2017")
     assert "nothing to tune" in text_of(page)
@@ -101,17 +105,20 @@ def test_it_follows_a_model_with_no_horizon_and_a_mixed_policy(open_page, view):
         (mdp.state_labels[state], mdp.action_labels[action], chances[state, action])
         for state, action in np.argwhere(mdp.allowed[0] & ~mdp.ended[:, None])
     ]
+    run = sbpe(mdp, MixedPolicy(chances), 20)
+    margin = 1.5 * float(np.nanmax(np.abs(sbmcc(run).difference[0, 0])))
     policy = upload("policy.csv", pd.DataFrame(rows, columns=["state", "action", "probability"]))
     inputs = ModelInputs(
-        OWN, "none", "0.9", margin=2.0, file=upload("mine.csv", model_template()), policy_file=policy
+        OWN, "none", "0.9", margin=margin, file=upload("mine.csv", model_template()), policy_file=policy
     )
     chart = charts_of(open_page("tuning", quick(MODEL, view), inputs, B=20))[0]
-    sets = sbmcc(sbpe(mdp, MixedPolicy(chances), 20), margin=2)
+    sets = sbmcc(run, margin=margin)
+    assert sets.members[0, 0].any()
     if view == SWEEPS:
         assert chart[chart.chosen].half_width.item() == pytest.approx(np.nanmax(sets.half_width[0, 0]))
         assert chart[chart.chosen].set_size.item() == sets.members[0, 0].sum()
     else:
-        assert chart.share.round().tolist() == sets.members[0, 0].tolist()
+        assert chart.share.round().tolist() == sets.members[0, 0, mdp.allowed[0, 0]].tolist()
         assert "★" not in set(chart.sign)
 
 

@@ -13,7 +13,7 @@ from simsets_core.multiobjective.trials.reading import MAX_PATIENTS, Trial, iden
 from simsets_core.tables import Source, Table, label_key, read_table
 from simsets_core.text import listed, quoted
 
-NewPatients: TypeAlias = "Mapping[str, Any] | Source"
+NewPatients: TypeAlias = "Mapping[str, Any] | pd.Series | Source"
 
 
 class Group(NamedTuple):
@@ -28,6 +28,8 @@ class Group(NamedTuple):
 def read_new_patients(trial: Trial, patients: NewPatients, name: str | None = None) -> Iterator[Group]:
     """A patient faces each stage whose inputs they have. One who has only some of a stage's own is refused."""
     mapping = trial.mapping
+    if isinstance(patients, pd.Series):
+        patients = patients.to_frame().T
     if isinstance(patients, Mapping):
         for column in (column for column in patients if not mapping.knows(column)):
             raise InputError(f"The mapping uses no column {quoted(column)}. {_first_needs(trial)}")

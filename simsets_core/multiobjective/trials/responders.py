@@ -61,12 +61,19 @@ def ask_about_responders(
         return rows.sum() >= _FEWEST and lacking[rows].mean() >= _NEARLY_ALL > 0.5 > lacking[others].mean()
 
     def looks_so(column: Column, value: str, rows: Flags, others: Flags) -> bool:
+        if len(set(actions[others])) < 2:
+            # Without them nobody would have been randomised.
+            return False
         if explains_gaps(rows, others):
             return True
         if column is action_column:
             return stage.actions is None and bool(_TELLING_ACTION.match(name_key(value)))
         telling = rows.sum() >= _FEWEST and _TELLING_HEADING.search(name_key(column.heading))
-        return bool(telling or column is arm_column) and is_fixed(rows) and not is_fixed(others)
+        if not (telling or column is arm_column) or not is_fixed(rows):
+            return False
+        # A column that only recodes the action has one action for each of its values.
+        pairs = set(zip(labels_in(column)[others], actions[others], strict=True))
+        return len(pairs) > len({label for label, _ in pairs})
 
     for column, value, rows in _groups(table, treated, [action_column, arm_column]):
         if looks_so(column, value, rows, treated & ~rows):

@@ -77,24 +77,22 @@ def show_stability(subject: Subject, inputs: TuningInputs) -> None:
         | {"share": table["share"], "sign": sign, "In the set": np.char.add(percent, "% of seeds")}
     )
     cells = _some_epochs(cells, inputs)
-    best = cells.groupby("rank")["share"].max()
-    shown = (
-        best.nlargest(_MOST_ACTIONS).index
-        if best.size <= _MOST_ACTIONS
-        else best[best > 0].nlargest(_MOST_ACTIONS).index
-    )
+    # Rows that are never allowed are left out.
+    best = cells[table["allowed"][cells.index]].groupby("rank")["share"].max()
+    shown = best.nlargest(_MOST_ACTIONS).index
+    cells = cells[cells["rank"].isin(shown)]
     named = {CONTROL: f"The choice of {terms.control}", NOT_ALLOWED: "Not allowed"}
     key = [
         (Look("transparent", "inherit", LOOKS[status].sign), words)
         for status, words in named.items()
-        if LOOKS[status].sign in sign
+        if LOOKS[status].sign in set(cells["sign"])
     ]
     title = f"Percent of {runs:,} seeds in which each cell is in the set"
     show_html(tag("b", title), key_html(key))
     with st.container(width=420 if subject.study.mdp.endless else "stretch"):
         draw(
             share_heatmap,
-            cells[cells["rank"].isin(shown)],
+            cells,
             key="heatmap stability",
             alt=title,
             across=terms.across,

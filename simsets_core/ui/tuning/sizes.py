@@ -31,7 +31,7 @@ def show_size(subject: Subject, inputs: TuningInputs) -> None:
         size = _search(subject, margin=study.margin) if for_margin else _for_resolution(subject, inputs)
         st.markdown(
             f"**B = {size.batches:,} and K = {size.batch_size:,}**  \n"
-            f"give a half-width of {amount(size.half_width * terms.scale)} {plain(terms.unit)}.",
+            f"give a half-width of {amount(size.half_width * terms.scale)}.",
             width="content",
         )
         in_use = (size.batches, size.batch_size) == (study.batches, study.batch_size)

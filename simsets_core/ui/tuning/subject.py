@@ -12,6 +12,7 @@ from simsets_core.charts.patient.cells import patient_grid
 from simsets_core.charts.sets import YEAR_AND_AGE
 from simsets_core.hypertension.assumptions import DAYS_A_YEAR
 from simsets_core.hypertension.models.model import HEALTHY
+from simsets_core.hypertension.report.advice import urgent_care
 from simsets_core.hypertension.report.patient import who
 from simsets_core.hypertension.report.sets import years_without_choice
 from simsets_core.sets.comparisons import first_comparison
@@ -69,6 +70,8 @@ def patient_subject() -> Subject:
     consultation = consultation_sidebar()
     model, settings = consultation.model(), consultation.settings
     st.caption(f"{plain(who(model.patient))}. The sets similar to the guideline.")
+    if urgent := urgent_care(model.patient.sbp, model.patient.dbp):
+        st.error(f"**{urgent}**")
     show_changes(model.assumptions, settings.evidence)
     if first_comparison(model.mdp, HEALTHY) is None:
         raise MissingInput(f"There is nothing to tune. {years_without_choice(model)}")
