@@ -1,5 +1,7 @@
 """A cohort's summaries: years across, as in a patient's heatmap, and a row for each group."""
 
+from typing import Any
+
 import altair as alt
 import pandas as pd
 
@@ -45,7 +47,10 @@ def _grid(table: pd.DataFrame, measure: str, title: str, format: str, text: str)
             ],
         )
     )
-    shade = alt.Color(value, scale=alt.Scale(range=list(SHADES), interpolate="rgb", zero=True), legend=None)
+    extent: dict[str, Any] = {"domain": [0, 1]} if format.endswith("%") else {}
+    shade = alt.Color(
+        value, scale=alt.Scale(range=list(SHADES), interpolate="rgb", zero=True, **extent), legend=None
+    )
     layers = [
         cells.mark_rect(
             cornerRadius=2, width=alt.RelativeBandSize(0.95), height=alt.RelativeBandSize(0.92)

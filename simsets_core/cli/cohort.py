@@ -22,7 +22,7 @@ from simsets_core.hypertension.cohort import (
 )
 from simsets_core.hypertension.cohort.columns.choices import DOSES_ASSUMED, OTHERS
 from simsets_core.hypertension.cohort.columns.codes import MEANINGS
-from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS, SEVERAL
+from simsets_core.hypertension.cohort.columns.fields import FIELDS, SEVERAL
 from simsets_core.hypertension.cohort.columns.questions import Needs, Question
 from simsets_core.hypertension.cohort.running import MAX_WORKERS
 from simsets_core.hypertension.cohort.sample import template_instructions
@@ -44,7 +44,7 @@ _PATH = click.Path(path_type=Path)
     "columns",
     multiple=True,
     metavar="FIELD=HEADING",
-    help="Read a field from this column; with nothing after =, from none. Repeat it for cvd, pregnant or drugs.",
+    help="Read a field from this column; with nothing after =, from none. Repeat it for several.",
 )
 @click.option("--ignore", multiple=True, metavar="HEADING", help="Do not read this column as anything.")
 @click.option(
@@ -165,7 +165,7 @@ def _answer(question: Question) -> str:
             return "Add --doses standard, or --doses none to leave them out."
         case Needs.CODES:
             pairs = ",".join(f"{code}={'|'.join(MEANINGS[field])}" for code in question.options[:4])
-            key = question.heading if field in EXCLUDING and ":" not in question.heading else field
+            key = question.heading if field in SEVERAL and ":" not in question.heading else field
             return f"Add --codes {shlex.quote(f'{key}:{pairs}')}, keeping one meaning for each."
         case Needs.OTHERS:
             read = "--others read to do as suggested, " if any(it.suggested for it in question.doubts) else ""

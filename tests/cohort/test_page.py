@@ -8,6 +8,7 @@ from simsets_core.tables import table_bytes
 from simsets_core.ui.cohort import results
 from simsets_core.ui.cohort.state import CohortInputs
 from simsets_core.ui.shell.files import Upload
+from tests.cohort.test_columns import table
 from tests.cohort.test_questions import FILES
 from tests.dashboard.reading import control
 
@@ -46,7 +47,7 @@ def test_it_opens_on_the_sample_with_the_librarys_answer(open_page):
 def test_codes_and_units_are_answered_on_the_page_and_half_an_answer_is_none(with_file):
     page = with_file(CLINIC)
     assert (len(page.warning), len(page.dataframe)) == (2, 0)
-    control(page, "Units").set_value("mmol/L").run()
+    control(page, "Yes, it is mmol/L").click().run()
     for code in "12":
         control(page, f"“{code}” means").select("male").run()
         control(page, "Use these meanings").click().run()
@@ -58,9 +59,9 @@ def test_codes_and_units_are_answered_on_the_page_and_half_an_answer_is_none(wit
     assert "prompt clinical care in row 3" in words(page)
 
 
-@pytest.mark.parametrize(("button", "scored"), [("That is right", ["b"]), ("None is needed", ["a", "b"])])
+@pytest.mark.parametrize(("button", "scored"), [("That is right", ["d"]), ("None is needed", ["c", "d"])])
 def test_one_click_answers_the_doubts(with_file, button, scored):
-    page = with_file("later_events.csv")
+    page = with_file(table_bytes(table({"id": ["c", "d"], "Had a bypass": [1, 0], "Insured": [0, 1]})))
     assert (len(page.warning), len(page.dataframe)) == (1, 0)
     assert patients(control(page, button).click().run(), "Identifier") == scored
 

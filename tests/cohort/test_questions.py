@@ -119,6 +119,9 @@ def test_the_encoding_is_named_and_can_be_set(simsets, tmp_path):
         {"Cigarettes a day": [20, 0]},
         {"Creatinine": [2.4, 0.9]},
         {"Diagnoses": ["asthma; stroke in 2019", "gout"]},
+        {"History": ["MI 2018", ""]},
+        {"Problems": ["asthma", "T2DM"]},
+        {"CVD free": [0, 0]},
         {"Notes": ["", "20 weeks pregnant"]},
     ],
     ids=str,
@@ -146,6 +149,30 @@ def test_what_might_matter_is_asked_about(column):
 )
 def test_what_cannot_matter_is_not(column):
     assert read_cohort(table(column)).patients == [MAN, MAN]
+
+
+def test_a_studys_later_events_are_not_suggested_as_past_disease():
+    frame = table(
+        {"PREVCHD": 0, "PREVSTRK": [1, 0], "STROKE": [0, 1], "ANYCHD": [0, 1], "TIMESTRK": [10, 4000]}
+    )
+    assert doubted(frame) == ["PREVSTRK", "STROKE", "ANYCHD"]
+    assert scored(frame, others="read") == [False, True]
+
+
+@pytest.mark.parametrize(
+    "heading", ["Non-smoker", "No CVD", "Free of diabetes", "Ever been pregnant", "Ever smoked"]
+)
+def test_a_column_that_says_the_opposite_or_speaks_of_the_past_is_never_suggested(heading):
+    (question,) = asked(table({heading: [1, 0]}))
+    assert [doubt.suggested for doubt in question.doubts] == [False]
+
+
+def test_diabetes_in_any_of_its_columns_counts():
+    frame = table({"T1DM": ["yes", "no", "", "no", ""], "T2DM": ["no", "yes", "no", "?", ""]})
+    assert values(read_cohort(frame), "diabetes") == [True, True, False, None, None]
+    assert doubted(table({"Diabetes": "no", "Insulin-treated diabetes": ["yes", "no"]})) == [
+        "Insulin-treated diabetes"
+    ]
 
 
 def test_all_doubts_are_one_question():

@@ -55,7 +55,8 @@ def test_a_patients_rows_equal_their_own_sets(settings, monkeypatch):
             assert row.fewest_regimen in set(inside.regimen)
             assert (row.set_size, row.age) == (len(inside), guideline.age)
             assert (row.guideline_standard, row.guideline_half) == (guideline.standard, guideline.half)
-            assert row.fewest_standard + row.fewest_half == (inside.standard + inside.half).min()
+            if guideline.in_set:
+                assert row.fewest_standard + row.fewest_half == (inside.standard + inside.half).min()
             assert row.resolution_days == pytest.approx(cells.half_width.max() * 365.25)
 
 

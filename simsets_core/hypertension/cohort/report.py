@@ -69,8 +69,8 @@ def tiles(result: "CohortSets") -> list[Tile]:
         found.append(
             Tile(
                 "Could take fewer drugs",
-                _share(year.could_take_fewer / year.treated),
-                "of those whom the guideline treats",
+                _share(year.could_take_fewer),
+                f"{_share(year.could_take_fewer / year.treated)} of those whom the guideline treats",
                 "This year's set holds a regimen with fewer drugs than the guideline's. It may miss the BP goal.",
             )
         )

@@ -32,7 +32,10 @@ def ask(question: Question, readings: dict[str, Reading], table: Table) -> None:
     if question.needs is Needs.DOSES:
         doses_control("ask", None)
     elif question.needs is Needs.UNITS:
-        _units_control("ask", None)
+        _column_control("ask units", readings[question.field], table, settled=True)
+        if pressed(f"Yes, it is {question.options[0]}", "units", type="primary"):
+            part(CohortInputs).change(units=question.options[0])
+            st.rerun()
     else:
         reading = readings[question.field]
         _column_control("ask " + question.heading, reading, table, settled=question.needs is Needs.CODES)
@@ -44,7 +47,8 @@ def ask(question: Question, readings: dict[str, Reading], table: Table) -> None:
 def correction_controls(reading: Reading, table: Table) -> None:
     _column_control("correct", reading, table, settled=True)
     if reading.units:
-        _units_control("correct", reading.units)
+        bound = Bound(reading.units, lambda units: part(CohortInputs).change(units=units))
+        widgets.radio("Units", bound, UNITS.keys(), horizontal=True)
     for column, found in zip(reading.columns, reading.codes, strict=False):
         _code_controls("correct", reading.field, column, found)
 
@@ -53,11 +57,6 @@ def doses_control(place: str, value: str | None) -> None:
     options = {"standard": "Assume standard doses", "none": "Leave those patients out"}
     bound = Bound(value, lambda doses: part(CohortInputs).change(doses=doses), place)
     widgets.radio("Drugs without a dose", bound, options, required=False, horizontal=True)
-
-
-def _units_control(place: str, value: str | None) -> None:
-    bound = Bound(value, lambda units: part(CohortInputs).change(units=units), place)
-    widgets.radio("Units", bound, UNITS.keys(), required=False, horizontal=True)
 
 
 def _column_control(place: str, reading: Reading, table: Table, settled: bool) -> None:

@@ -97,7 +97,10 @@ def show_patients(result: CohortSets) -> None:
         key="cohort patient",
         on_select="rerun",
         selection_mode="single-cell",
-        column_config={"Risk": st.column_config.NumberColumn(format="%.1f%%")},
+        column_config={
+            "Risk": st.column_config.NumberColumn(format="%.1f%%"),
+            "Safety": st.column_config.TextColumn(width="medium"),
+        },
     )
     for index, _ in event.selection.cells:
         open_patient(result.patients[index], result.cohort.readings["total_cholesterol"].units or "mg/dL")
@@ -114,12 +117,12 @@ def _patient_rows(result: CohortSets) -> pd.DataFrame:
             "Sex": rows["sex"].astype(str),
             "BP": [f"{patient.sbp:.0f}/{patient.dbp:.0f}" for patient in result.patients],
             "Risk": 100 * rows["start_risk"],
-            "Now": rows["now_regimen"].astype(str),
+            "Now": [it.drugs or name for it, name in zip(result.patients, rows["now_regimen"], strict=True)],
             "Next step": rows["next_step"].astype(str),
+            "Safety": rows["safety"].astype(str),
             "Guideline reaches": rows["guideline_regimen"].astype(str),
             "Set size": rows["set_size"],
             "Fewest drugs in the set": rows["fewest_regimen"].astype(str),
-            "Safety": rows["safety"].astype(str),
             "Note": rows["note"],
             "Row": rows["row"],
         }
@@ -155,6 +158,7 @@ def show_how_to_read(result: CohortSets) -> None:
             f"- **A set.** {kind_explained(result.settings)} One with fewer drugs may miss the BP goal.\n"
             "- **Groups** are as the patients are today, and counted in brackets. “At goal” and “not at goal” are "
             f"on BP drugs. Risk is of {events(model)} in ten years, {basis}.\n"
+            f"- **Drugs a day** leave out those kept for another reason, such as a beta blocker.\n"
             f"- {healthy_days(model)}\n"
             f"- {model_limits(model)}"
         )

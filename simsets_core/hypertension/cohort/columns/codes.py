@@ -35,11 +35,12 @@ _WORDS = {
         "|american indian|native (american|hawaiian)|pacific islander)(?!.*(black|african))( .*)?",
     },
     "on_bp_drugs": {YES: "treated", NO: "untreated|not treated|nil"},
+    "statin": {YES: r"\w+statin( .*)?"},
     "frail": {YES: "frail|(moderate|severe)(ly)?( frail(ty)?)?", NO: "(not|non|pre) ?frail|fit|robust|mild"},
     "may_become_pregnant": {NO: "not applicable|post ?menopausal"},
     # A date or a diagnosis in such a column says that it happened.
     "cvd": {
-        YES: rf"mi|({DISEASE_WORDS})\w*( \d{{4}})?|present|x"
+        YES: rf"({DISEASE_WORDS})\w*( \d{{4}})?|present|x"
         r"|([\d .]* )?(19|20)\d\d([ .t][\d .:]*)?|\d\d?[ .]\d\d?[ .]\d\d",
         NO: "never|nil|negative|absent|no history|not applicable",
     },

@@ -8,15 +8,26 @@ import numpy as np
 from simsets_core.hypertension.cohort.columns import codes, drugs, fields, measures
 from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS, SEVERAL
 from simsets_core.hypertension.cohort.columns.questions import Doubt
-from simsets_core.tables import Column, name_key
+from simsets_core.tables import Column, Table, name_key
 
 _BODY_WEIGHTS = (30, 450)
 """An adult's weight, in kilograms or in pounds."""
 _LIGHTEST_IN_STONES = 5
 _NOT_THE_PATIENTS = re.compile(r"family|relative|mother|father|parent|sibling|^(fh|fam ?hx?)")
 _NO_CONDITION = re.compile(r"risk|score|^time|age when")
-_FOLLOW_UP = re.compile(r"^time.|timeto|followup|censor|death|died|incident|surviv|outcome|event")
-_IN_CELLS = {"cvd": fields.DISEASE_WORDS, "pregnant": fields.PREGNANCY_WORDS}
+_FOLLOW_UP = re.compile(
+    r"^time.|timeto|followup|censor|death|died|incident|surviv|outcome|event|year(chd|cvd)"
+)
+_PAST = re.compile(r"prev|prior|hist|\b(hx|ever|had|has|past|known|baseline)\b")
+_NEGATED = re.compile(r"\b(no|not|non|never|free|without|absent|absence)\b|^non")
+_NOT_NOW = re.compile(r"pregnancies|\b(ever|previous|prior|past|number|times|gestational)\b")
+_IN_CELLS = {
+    "cvd": fields.DISEASE_WORDS,
+    "pregnant": fields.PREGNANCY_WORDS,
+    "diabetes": r"diabet|\bt[12]dm\b",
+    "smoker": "smok",
+    "egfr": r"\bckd|dialysis",
+}
 
 
 def is_body_weight(column: Column) -> bool:
@@ -56,12 +67,18 @@ def is_sure(field: str, column: Column) -> bool:
     # MI is also a middle initial.
     if key == "mi" and None in found:
         return False
-    # In a study, a bare "CVD" or "Stroke" may be what happened later.
-    headings = column.table.headings
-    study = any(
-        _FOLLOW_UP.search(name_key(it)) or name_key(it).startswith(("preval", "prevchd")) for it in headings
-    )
-    return found <= {codes.NO} or not study
+    return found <= {codes.NO} or not _has_follow_up(column.table)
+
+
+def _has_follow_up(table: Table) -> bool:
+    """In such a study, a bare "CVD" or "Stroke" may be what happened later."""
+    return any(_FOLLOW_UP.search(name_key(heading)) for heading in table.headings)
+
+
+def _is_likely_an_outcome(column: Column, words: str) -> bool:
+    """The study says "previous" where it means that, and does not say it here."""
+    marks_the_past = any(fields.rank("cvd", heading) == 0 for heading in column.table.headings)
+    return marks_the_past and _has_follow_up(column.table) and not _PAST.search(words)
 
 
 def _holds_names(column: Column) -> bool:
@@ -97,39 +114,58 @@ def _doubt(column: Column, fields_open: list[str], absent: Collection[str]) -> D
     if "drugs" in fields_open and (drugs.names_a_drug(column) or _holds_doses(column, words)):
         return Doubt(column, "drugs", not drugs.names_a_drug(column) or drugs.lists_only_bp_drugs(column))
     is_flag = codes.is_yes_or_no(column)
-    only_noes = is_flag and all(
-        code == "0" or codes.word_meaning("", code) == codes.NO for code in codes.counted("", column)
+    # Under "CVD free", a no is what matters.
+    only_noes = (
+        is_flag and not _NEGATED.search(words) and set(codes.meanings("", column).values()) == {codes.NO}
     )
-    explained = False
-    for name, field in FIELDS.items():
-        resembles, related = (bool(it and re.search(it, words)) for it in (field.resembles, field.related))
-        resembles |= name != "drugs" and fields.rank(name, column.heading) is not None
-        explained |= resembles or related
-        if name not in fields_open or not (resembles or related):
+    topics = _topics(column, words)
+    for name, resembles in topics.items():
+        if name not in fields_open:
             continue
         if name == "weight":
-            if fields.rank(name, column.heading) is not None or (_cannot_be_bodies(column) and not is_flag):
-                return Doubt(column, name, True)
-        elif name not in EXCLUDING or not (only_noes or (_NO_CONDITION.search(words) and not is_flag)):
-            return Doubt(column, name, resembles and _could_be_read(name, column, is_flag))
+            matters = fields.rank(name, column.heading) is not None or (
+                _cannot_be_bodies(column) and not is_flag
+            )
+        elif name in EXCLUDING:
+            matters = not only_noes and (is_flag or not _NO_CONDITION.search(words))
+        else:
+            matters = name in absent or (resembles and is_flag and not only_noes)
+        if matters:
+            return Doubt(column, name, resembles and _is_suggested(name, column, words, is_flag))
     if is_flag:
         # NHANES labels every variable in the words that are known here.
-        explained |= bool(column.description) and "SEQN" in column.table
+        explained = topics or (column.description and "SEQN" in column.table)
         lacking = any(name in codes.MEANINGS and name in fields_open for name in absent)
         return Doubt(column) if lacking and not (explained or only_noes) else None
-    mentioned = (
-        name
-        for name, pattern in _IN_CELLS.items()
-        if name in fields_open and re.search(pattern, column.all_text)
-    )
-    return next((Doubt(column, name) for name in mentioned), None)
+    for name, pattern in _IN_CELLS.items():
+        sought = name in fields_open and name not in topics and (name in EXCLUDING or name in absent)
+        if sought and re.search(pattern, column.all_text):
+            return Doubt(column, name)
+    return None
+
+
+def _topics(column: Column, words: str) -> dict[str, bool]:
+    """The fields that the column's words bear on, and for each whether the column may be that field."""
+    found = {}
+    for name, field in FIELDS.items():
+        has_its_heading = name != "drugs" and fields.rank(name, column.heading) is not None
+        if has_its_heading or (field.resembles and re.search(field.resembles, words)):
+            found[name] = True
+        elif field.related and re.search(field.related, words):
+            found[name] = False
+    return found
 
 
 def _holds_doses(column: Column, words: str) -> bool:
     return bool(re.search(fields.DOSE_WORDS, words)) and any(map(drugs.names_a_drug, column.table.columns))
 
 
-def _could_be_read(field: str, column: Column, is_flag: bool) -> bool:
+def _is_suggested(field: str, column: Column, words: str, is_flag: bool) -> bool:
+    """Whether reading the column as `field` is the likelier answer."""
+    if _NEGATED.search(words) or (field in ("pregnant", "smoker", "diabetes") and _NOT_NOW.search(words)):
+        return False
+    if field == "cvd" and _is_likely_an_outcome(column, words):
+        return False
     if is_flag or field not in codes.MEANINGS:
         return is_flag == (field in codes.MEANINGS)
     found = list(codes.meanings(field, column).values())

@@ -25,7 +25,7 @@ class Field(NamedTuple):
 
 
 _BP = "(bp|bloodpressure)"
-_MEASURED = "(mean|average|avg|office|clinic|resting|last|latest|baseline|current)?"
+_MEASURED = "(mean|average|ave|avg|office|clinic|resting|last|latest|baseline|current)?"
 _CHOLESTEROL = "(cholesterol|chol)"
 _DRUGS = "(meds?|medications?|medicines?|drugs?|treatment|treated|therapy|rx|tx|tablets?|pills?)"
 _FOR_BP = "(bp|bloodpressure|highbloodpressure|htn|hypertension|hypertensive|antihypertensive)"
@@ -40,7 +40,7 @@ _CONDITIONS = f"(({_CONDITION})(or|and)?)+"
 _PAST = "(ever)?(told(you)?)?(has|had)(an?)?|ever|prior|previous|prev(alent)?|past|known|established|(history|hx)(of)?"
 DISEASE_WORDS = (
     r"stroke|infar[ck]t|heart ?(attack|disease|failure)|coronary|cardiovascular|angina|\bcabg\b|\bstents?\b"
-    r"|\b((as)?cvd|chd|cad|ihd|chf|n?stemi|cva|tia)\b"
+    r"|\b((as)?cvd|chd|cad|ihd|chf|n?stemi|cva|tia|mi|pvd|pci|hf[rp]ef)\b"
 )
 DRUG_NAMES = r"\b({})".format(
     "|".join(name.lower() for drug in FORMULARY.values() for name in (drug.name, *drug.other_names) if name)
@@ -54,7 +54,7 @@ FIELDS = {
         "Identifier",
         (
             "id",
-            "(patient|pat|pt|subject|participant|person|record|study|case)(id|number|no|nr|code)|identifier|pid",
+            "(patient|pat|pt|subject|participant|person|record|study|case|rand)(id|number|no|nr|code)|identifier|pid",
             "seqn|mrn|medicalrecordnumber|(nhs|chart|hospital)(number|no)",
             "patient|subject|participant",
             "(patient|full)?name",
@@ -137,7 +137,7 @@ FIELDS = {
         LABELS["diabetes"],
         (
             "(has|is)?(diabetes|diabetic|diab)(mellitus|status)?|dm",
-            "t2dm?|dm2|type2diabetes|diabetestype2",
+            "t[12]dm?|dm[12]|type[12]diabetes|diabetestype[12]",
             "diq010",
         ),
         r"(?<!pre)(?<!pre )diab|\b(t ?[12] ?)?dm\b|n?iddm",
@@ -212,8 +212,8 @@ FIELDS = {
     "cvd": Field(
         "Past cardiovascular disease",
         (f"({_PAST}){_CONDITIONS}(history|hx)?|{_CONDITIONS}(history|hx)|mcq160[b-f]", _CONDITIONS),
-        DISEASE_WORDS + r"|cvd|chd|strk|heart(?! ?rate)|cardi[ao]|vascular|bypass|schlaganfall|ictus"
-        r"|\b(prev)?(a?mi|ap|hf|pad|pvd|pci|acs|avc|mace)\b",
+        DISEASE_WORDS + r"|cvd|chd|strk|heart(?! ?ra?te)|cardi[ao]|vascular|bypass|schlaganfall|ictus"
+        r"|\b(prev)?(a?mi|ap|hf|pad|acs|avc|mace)\b",
         "nobody",
     ),
     "pregnant": Field(
@@ -225,7 +225,7 @@ FIELDS = {
 }
 EXCLUDING = ("cvd", "pregnant")
 """A yes in any of the field's columns puts the patient outside the model."""
-SEVERAL = (*EXCLUDING, "drugs")
+SEVERAL = (*EXCLUDING, "diabetes", "drugs")
 """The fields that take several columns."""
 DOSES = ("regimen_standard", "regimen_half")
 

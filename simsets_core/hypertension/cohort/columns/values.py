@@ -82,10 +82,21 @@ def _to_mg_dl(reading: Reading, units: str, values: Floats, faults: measures.Fau
 
 
 def _meanings(reading: Reading, empty: Blank) -> list[str]:
-    column = reading.columns[0]
+    """Among several columns, a yes in any counts, and an empty cell does not if another has an answer."""
+    order = (codes.YES, Fault, codes.NO, Blank)
+    each = [
+        _column_meanings(reading, *pair, empty) for pair in zip(reading.columns, reading.codes, strict=True)
+    ]
+    if len(each) == 1:
+        return each[0]
+    return [
+        min(row, key=lambda it: order.index(type(it) if isinstance(it, Fault) else it))
+        for row in zip(*each, strict=True)
+    ]
+
+
+def _column_meanings(reading: Reading, column: Column, found: codes.Codes, empty: Blank) -> list[str]:
     unknown = "is not understood; write {} or {}".format(*codes.MEANINGS[reading.field])
-    if reading.field == "on_bp_drugs":
-        unknown = "is not understood; write yes, no, or the drugs with their doses"
     earlier = [codes.by_row(it, codes.meanings("", it)) for it in reading.earlier]
 
     def without_meaning(position: int) -> str:
@@ -93,8 +104,9 @@ def _meanings(reading: Reading, empty: Blank) -> list[str]:
             return Fault(column.fault(position, unknown))
         return codes.NO if any(answers[position] == codes.NO for answers in earlier) else empty
 
-    meanings = codes.by_row(column, reading.codes[0])
-    return [meaning or without_meaning(position) for position, meaning in enumerate(meanings)]
+    return [
+        meaning or without_meaning(position) for position, meaning in enumerate(codes.by_row(column, found))
+    ]
 
 
 def _read_each(column: Column, read: Callable[[str], Any]) -> list[Any]:
