@@ -167,6 +167,14 @@ def test_a_column_that_says_the_opposite_or_speaks_of_the_past_is_never_suggeste
     assert [doubt.suggested for doubt in question.doubts] == [False]
 
 
+def test_a_list_of_diagnoses_can_exclude_and_is_not_printed():
+    cohort = read_cohort(
+        table({"Diagnoses": ["asthma; MI 2018", "migraine", ""]}), choices=Choices(others="read")
+    )
+    assert list(map(bool, cohort.patients)) == [False, True, True]
+    assert "migraine" not in repr(cohort) + cohort.answers.to_json()
+
+
 def test_diabetes_in_any_of_its_columns_counts():
     frame = table({"T1DM": ["yes", "no", "", "no", ""], "T2DM": ["no", "yes", "no", "?", ""]})
     assert values(read_cohort(frame), "diabetes") == [True, True, False, None, None]

@@ -155,7 +155,8 @@ class CohortSets:
     def provenance(self) -> dict[str, Any]:
         """The settings and the version, under the names of the command's options. None is the model's own."""
         settings = vars(self.settings) | {"margin_days": self.settings.margin}
-        assumptions = settings.pop("assumptions")
+        assumptions = self.settings.assumptions
+        del settings["assumptions"]
         preferred = {"prefer": " ".join(assumptions.prefer)}
         return settings | vars(assumptions) | preferred | {"version": simsets_core.__version__}
 

@@ -4,7 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
-from simsets_core.hypertension.cohort.columns.fields import DISEASE_WORDS, EXCLUDING, LEGEND, heading_key
+from simsets_core.hypertension.cohort.columns.fields import (
+    DISEASE_WORDS,
+    EXCLUDING,
+    FIELDS,
+    LEGEND,
+    MENTIONS,
+    heading_key,
+    words_of,
+)
 from simsets_core.hypertension.patient import FLAGS, SEXES
 from simsets_core.tables import Column, label_key
 from simsets_core.tables.numbers import looks_numeric, tidy
@@ -17,7 +25,7 @@ MEANINGS = {"sex": SEXES} | dict.fromkeys(
 )
 
 _TICKS = {"0", "1", "2", "-1", "x", "✓", "✔"}
-_MOST_CODES = 8
+_MOST_CODES = 16
 _YES_NO = {YES: "y|yes|t|true|ja|oui|s[ií]", NO: "n|no|f|false|none|nein|non"}
 _WORDS = {
     "sex": {"female": "f|female|woman|w|weiblich|femme|mujer", "male": "m|male|man|männlich|homme|hombre"},
@@ -86,9 +94,23 @@ def counted(field: str, column: Column) -> Counter[str]:
     return counts
 
 
+def is_free_text(field: str, column: Column) -> bool:
+    """Whether it is a column such as "Diagnoses", in which the excluding `field` is one thing among others."""
+    return (
+        field in EXCLUDING
+        and not re.search(FIELDS[field].resembles, words_of(column))
+        and bool(re.search(MENTIONS[field], column.all_text))
+        and not is_yes_or_no(column)
+    )
+
+
 def meanings(field: str, column: Column, given: Codes | None = None) -> dict[str, str | None]:
     """What each code in the column means for `field`, or None if that is unknown."""
     key, codes, given = heading_key(column.heading), counted(field, column), given or {}
+    if is_free_text(field, column):
+        return {
+            code: given.get(code, YES if re.search(MENTIONS[field], code) else NO) for code in sorted(codes)
+        }
     legend = dict(LEGEND.findall(tidy(column.heading))) | dict(column.legend)
     stated = _NHANES.get(key, {}) | {
         code: _word(field, key, word) or _NHANES.get(key, {}).get(code) for code, word in legend.items()
@@ -140,6 +162,8 @@ def by_row(column: Column, found: Codes) -> list[str | None]:
 
 def is_yes_or_no(column: Column) -> bool:
     """Whether most cells are a yes, a no, a tick, or one of the numbers that stand for them."""
+    if len(set(column.cells)) > _MOST_CODES:
+        return False
     counts = counted("", column)
     fitting = sum(count for code, count in counts.items() if code in _TICKS or word_meaning("", code))
-    return 2 * fitting > counts.total() and len(counts) <= _MOST_CODES
+    return 2 * fitting > counts.total()

@@ -21,13 +21,6 @@ _FOLLOW_UP = re.compile(
 _PAST = re.compile(r"prev|prior|hist|\b(hx|ever|had|has|past|known|baseline)\b")
 _NEGATED = re.compile(r"\b(no|not|non|never|free|without|absent|absence)\b|^non")
 _NOT_NOW = re.compile(r"pregnancies|\b(ever|previous|prior|past|number|times|gestational)\b")
-_IN_CELLS = {
-    "cvd": fields.DISEASE_WORDS,
-    "pregnant": fields.PREGNANCY_WORDS,
-    "diabetes": r"diabet|\bt[12]dm\b",
-    "smoker": "smok",
-    "egfr": r"\bckd|dialysis",
-}
 
 
 def is_body_weight(column: Column) -> bool:
@@ -137,10 +130,10 @@ def _doubt(column: Column, fields_open: list[str], absent: Collection[str]) -> D
         explained = topics or (column.description and "SEQN" in column.table)
         lacking = any(name in codes.MEANINGS and name in fields_open for name in absent)
         return Doubt(column) if lacking and not (explained or only_noes) else None
-    for name, pattern in _IN_CELLS.items():
+    for name, pattern in fields.MENTIONS.items():
         sought = name in fields_open and name not in topics and (name in EXCLUDING or name in absent)
         if sought and re.search(pattern, column.all_text):
-            return Doubt(column, name)
+            return Doubt(column, name, name in EXCLUDING)
     return None
 
 

@@ -48,6 +48,14 @@ DRUG_NAMES = r"\b({})".format(
 DOSE_WORDS = r"^(bp |drug |daily )?(dose|dosage|strength|frequency|mg)( mg)?( \d)?( mg)?$"
 _BP_DRUGS = f"{_ON}({_FOR_BP}(lowering)?{_DRUGS}|{_DRUGS}(for)?{_FOR_BP}|antihypertensives?)"
 PREGNANCY_WORDS = r"pregnan|schwanger|enceinte|embaraz"
+MENTIONS = {
+    "cvd": DISEASE_WORDS,
+    "pregnant": PREGNANCY_WORDS,
+    "diabetes": r"diabet|\bt[12]dm\b",
+    "smoker": "smok",
+    "egfr": r"\bckd|dialysis",
+}
+"""What shows a field in free text, such as a list of diagnoses."""
 
 FIELDS = {
     "id": Field(

@@ -41,13 +41,16 @@ class Reading:
     def how(self) -> str:
         if not self.columns:
             return f"absent; assumed: {FIELDS[self.field].if_absent}{self.remark}"
+        free_text = [column for column in self.columns if codes.is_free_text(self.field, column)]
         understood = dict.fromkeys(
             f"{code or 'empty'} = {meaning}"
-            for found in self.codes
+            for column, found in zip(self.columns, self.codes, strict=False)
+            if column not in free_text
             for code, meaning in found.items()
             if meaning and code != meaning
         )
         parts = [self.remark or self.units or abridged(understood, 8)]
+        parts += [f"a mention in {column.heading} = yes" for column in free_text]
         if self.earlier:
             parts.append(f"empty after a no in {listed([it.heading for it in self.earlier], 'or')} = no")
         if self.field in EXCLUDING:
@@ -197,7 +200,8 @@ def _find_units(reading: Reading, given: str | None, readings: dict[str, Reading
     """The heading's units come first, but units in which most values are impossible are never taken."""
     column, (low, high) = reading.columns[0], POSSIBLE[reading.field]
     values = measures.amounts(column)[0]
-    values = values[~np.isnan(values) & [fields.units_in(text) is None for text in column.text]]
+    with_units = set(filter(fields.units_in, set(column.text)))
+    values = values[~np.isnan(values) & [text not in with_units for text in column.text]]
     fitting = [
         units
         for units, size in UNITS.items()
