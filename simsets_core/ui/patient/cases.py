@@ -48,4 +48,4 @@ def _open_case(file: Upload | None) -> None:
     set_assumptions(case.settings.assumptions)
     visit.plan.changes, visit.from_earlier_model = case.changes, case.model_changed
     if case.plan:
-        visit.set_plan(case.settings.evidence, plan_of(case.plan))
+        visit.plan.keep(case.settings.evidence, plan_of(case.plan))

@@ -15,7 +15,7 @@ from simsets_core.hypertension.report import advice
 from simsets_core.hypertension.report import patient as words
 from simsets_core.hypertension.settings import Settings
 from simsets_core.sets.comparisons import REFERENCE_BATCHES
-from simsets_core.ui.patient.assumptions import checked_settings, setting_controls, show_changes
+from simsets_core.ui.patient.assumptions import checked_settings, setting_controls
 from simsets_core.ui.patient.cases import open_case_control
 from simsets_core.ui.patient.form import ask_about_pregnancy, offer_set_aside, patient_form
 from simsets_core.ui.patient.state import OWN, Visit, choose_example, new_patient, visit
@@ -107,7 +107,8 @@ def _model(patient: Patient, settings: Settings, slot: str) -> Model:
     return remembered(slot, inputs, lambda: build_model(*inputs))
 
 
-def show_patient(model: Model, *lines: str) -> None:
-    """The heading, and `lines` of HTML beneath it."""
-    show_changes(model.assumptions, model.evidence.name)
-    show_html(tag("h2", words.headline(model)), tag("small", words.DISCLAIMER), *lines)
+def show_patient(model: Model, units: str = "mg/dL") -> None:
+    factors = words.risk_factors(model.patient, model.evidence, units)
+    show_html(
+        tag("h2", words.who(model.patient)), tag("small", f"{factors} {' '.join(words.how_read(model))}")
+    )

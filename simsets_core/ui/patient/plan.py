@@ -1,85 +1,114 @@
 """The plan being edited: a starting point, and the years that the user has changed."""
 
-import numpy as np
+from collections.abc import Sequence
+
 import streamlit as st
 
-from simsets_core.charts.cells import patient_cells
-from simsets_core.charts.sets import CLICKED
+from simsets_core.charts.patient.plans import plan_cells
+from simsets_core.charts.sets import heatmap
+from simsets_core.checks import InputError
 from simsets_core.hypertension.analysis import PatientSets
-from simsets_core.hypertension.assumptions import YEARS
-from simsets_core.hypertension.plans import GUIDELINE, NO_TREATMENT, Plan, fewest_drugs, no_treatment, optimum
-from simsets_core.hypertension.regimens import NAMES, Regimen
-from simsets_core.ui.patient.state import CUSTOM, visit
-from simsets_core.ui.sets.figure import PATIENT_TERMS, show_heatmap
+from simsets_core.hypertension.models.model import Change
+from simsets_core.hypertension.plans.choosing import AnyPlan, as_now, lightest_plan, names_of, optimum
+from simsets_core.hypertension.plans.review import AS_NOW, GUIDELINE, PlanReview, review_plan
+from simsets_core.hypertension.report.plan import OPTION_TITLES
+from simsets_core.ui.patient.state import Start, visit
 from simsets_core.ui.shell import widgets
+from simsets_core.ui.shell.clicks import draw_clickable
+from simsets_core.ui.shell.escaping import plain
+from simsets_core.ui.shell.results import remembered
 from simsets_core.ui.shell.widgets import Bound, bind
 
-ONE_REGIMEN, FEWEST, OPTIMUM = "One regimen throughout", "Fewest drugs in the sets", "Optimum"
-_STARTS = (GUIDELINE, NO_TREATMENT, ONE_REGIMEN, FEWEST, OPTIMUM)
+_STARTS = {
+    Start.AS_NOW: AS_NOW,
+    Start.GUIDELINE: GUIDELINE,
+    Start.LIGHTEST: "Lightest",
+    Start.OPTIMUM: "Optimum",
+    Start.OWN: "My own",
+}
 
 
-def set_plan(plan: Plan) -> None:
-    visit().set_plan(tuple(NAMES[action] for action in plan))
-
-
-def plan_controls(result: PatientSets) -> Plan:
+def plan_controls(result: PatientSets) -> PlanReview:
     """A starting point follows the settings; a plan of one's own stays as it is."""
-    choice = visit().plan
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    model, choice = result.model, visit().plan
+    own = choice.own.get(model.evidence.name)
+    with st.container(horizontal=True, gap="medium"):
+        bound = bind(choice, "start")
         start = widgets.segments(
-            "Start from",
-            bind(choice, "start"),
-            [*_STARTS, CUSTOM] if choice.own else _STARTS,
-            help="The optimum has the most healthy days among allowed regimens in this model, which favours treatment.",
+            "Plan",
+            bound._replace(value=Start.GUIDELINE) if choice.start is Start.OWN and not own else bound,
+            {start: title for start, title in _STARTS.items() if own or start is not Start.OWN},
+            help="Lightest: each year, the fewest drugs that do as well as the guideline, within the margin. "
+            "Optimum: the allowed regimens with the most healthy days in this model.",
         )
-        if start == ONE_REGIMEN:
-            taking = result.model.patient.regimen
-            bound = bind(choice, "one_regimen")
-            bound = bound._replace(value=bound.value or Regimen(*taking if any(taking) else (1, 0)).name)
-            names = [NAMES[action] for action in result.model.evidence.by_strength]
-            return np.full(YEARS, NAMES.index(widgets.select("Regimen", bound, names, width=260)))
-    if start == CUSTOM and choice.own:
-        return np.array([NAMES.index(name) for name in choice.own])
-    if start == OPTIMUM:
-        return optimum(result.model)
-    if start == FEWEST:
-        return fewest_drugs(result)
-    return no_treatment() if start == NO_TREATMENT else result.guideline
+        changes: Sequence[Change] = ()
+        if model.changes_offered:
+            offered = {change: OPTION_TITLES[change.value] for change in model.changes_offered}
+            changes = widgets.several("Also, for all years", bind(choice, "changes"), offered, pills=True)
+    return remembered(
+        "review",
+        (result, start, own, changes),
+        lambda: review_plan(result, _plan_from(start, own, result), changes),
+    )
 
 
-def year_controls(result: PatientSets, plan: Plan) -> None:
-    """The keyboard's way to change a year; a click in the heatmap is the other."""
-    choice = visit().plan
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        year = widgets.select("Change year", bind(choice, "year"), range(1, YEARS + 1), width=100)
-        widgets.select(
-            "To",
-            Bound(int(plan[year - 1]), lambda action: _change(plan, year, action)),
-            result.model.evidence.by_strength,
-            NAMES.__getitem__,
-            width=250,
+def _plan_from(start: Start, own: AnyPlan | None, result: PatientSets) -> AnyPlan:
+    match start:
+        case Start.OWN if own is not None:
+            return own
+        case Start.AS_NOW:
+            return as_now(result.model)
+        case Start.LIGHTEST:
+            return lightest_plan(result)
+        case Start.OPTIMUM:
+            return optimum(result.model)
+    return result.guideline
+
+
+class PlanEditor:
+    """A click in the heatmap changes a year, and so do the controls beneath it, which a keyboard can reach."""
+
+    def __init__(self, review: PlanReview) -> None:
+        self.review, self.model, self.choice = review, review.model, visit().plan
+        self.names = list(names_of(review.model, review.plan))
+
+    def show_heatmap(self) -> None:
+        cells = remembered("plan cells", self.review, lambda: plan_cells(self.review))
+        draw_clickable(
+            heatmap,
+            cells.drop(columns=["difference", "low", "high", "exact"]),
+            lambda cell: self._change(int(cell["epoch"]), cell["action"]),
+            key="heatmap plan",
+            alt="Each year's set, with the plan outlined",
+            legend=False,
+            clickable=True,
         )
-        widgets.checkbox("And all later years", bind(choice, "onwards"))
 
+    def show_controls(self) -> None:
+        choice, model = self.choice, self.model
+        with st.container(horizontal=True, vertical_alignment="bottom", key="plan-year"):
+            year = widgets.select("Change year", bind(choice, "year"), range(1, model.years + 1), width=90)
+            widgets.select(
+                "To",
+                Bound(self.names[year - 1], lambda name: self._change(choice.year, name)),
+                [model.names[action] for action in model.by_strength],
+                accept_new_options=model.evidence.names_drugs,
+                help="Choose a regimen, or type any other." if model.evidence.names_drugs else None,
+            )
+            widgets.checkbox("And all later years", bind(choice, "onwards", then=self._carry_on))
 
-def show_plan(result: PatientSets, plan: Plan) -> None:
-    """The patient's heatmap with the plan outlined. A click moves the plan to that cell."""
-    state = st.session_state
-    # A selection that repeats the last one sends no event, so each carries the number of clicks so far.
-    clicks = state.get("plan clicks", 0)
+    def _carry_on(self) -> None:
+        if self.choice.onwards:
+            self._change(self.choice.year, self.names[self.choice.year - 1])
 
-    def on_click() -> None:
-        state["plan clicks"] = clicks + 1
-        for cell in state["heatmap plan"].selection.get(CLICKED) or ():
-            _change(plan, int(cell["epoch"]), NAMES.index(cell["action"]))
-
-    cells = patient_cells(result)
-    cells["planned"] = (np.arange(len(NAMES)) == plan[:, None]).ravel()
-    cells["clicks"] = np.int32(clicks)
-    show_heatmap(cells, PATIENT_TERMS, key="heatmap plan", on_click=on_click)
-
-
-def _change(plan: Plan, year: int, action: int) -> None:
-    changed = plan.copy()
-    changed[year - 1 : None if visit().plan.onwards else year] = action
-    set_plan(changed)
+    def _change(self, year: int, wanted: str) -> None:
+        try:
+            name = self.model.regimen_of(wanted).name
+        except InputError as error:
+            st.toast(plain(f"The plan is unchanged: the regimen {error}"), duration="long")
+            return
+        # In place, so that a second click that comes before the page is drawn again keeps the first.
+        for changed in range(year - 1, len(self.names) if self.choice.onwards else year):
+            self.names[changed] = name
+        self.choice.year = year
+        self.choice.keep(self.model.evidence.name, tuple(self.names))

@@ -45,11 +45,15 @@ class PlanChoice:
     own: dict[str, WrittenPlan] = field(default_factory=dict)
     """The user's own plan under each clinical model, as one's regimens mean nothing to another."""
     changes: tuple[Change, ...] = ()
-    picked: tuple[Any, int] | None = None
-    """The inputs of a front on Trade-offs, and the point chosen on it."""
+    picked: tuple[Any, WrittenPlan] | None = None
+    """The inputs of the fronts on Trade-offs, and the plan chosen on one."""
     year: int = field(default=1, compare=False)
     """The year last changed, or chosen to be."""
     onwards: bool = field(default=False, compare=False)
+
+    def keep(self, evidence: str, plan: WrittenPlan) -> None:
+        """Make `plan` the user's own."""
+        self.start, self.own[evidence] = Start.OWN, plan
 
 
 @dataclass
@@ -91,9 +95,6 @@ class Visit:
     def same_patient(self) -> None:
         if self.set_aside:
             (self.plan, self.dislike_days), self.set_aside = self.set_aside, None
-
-    def set_plan(self, evidence: str, plan: WrittenPlan) -> None:
-        self.plan.start, self.plan.own[evidence] = Start.OWN, plan
 
 
 @dataclass

@@ -1,36 +1,33 @@
-"""The parts of the Trade-offs page."""
+"""The two fronts of the Trade-offs page, and the plan chosen on them."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
-from simsets_core.charts.cells import GUIDELINE_WORDS
-from simsets_core.charts.sets import CLICKED
-from simsets_core.charts.theme import LOOKS, Look
-from simsets_core.charts.tradeoffs import (
-    MARGINAL_SIGN,
-    VERDICTS,
-    front_chart,
-    front_points,
-    undominated_cells,
-)
-from simsets_core.hypertension.model import HEALTHY, Model
-from simsets_core.hypertension.tradeoffs import BURDEN_UNITS, DAILY_UNITS, DEFAULT_MEASURE, Front, plan_front
-from simsets_core.sets.result import CONTROL
+from simsets_core.charts.patient.tradeoffs import front_chart, front_points, harm_points, spread_along
+from simsets_core.hypertension.models.model import Model
+from simsets_core.hypertension.plans.choosing import Plan, names_of, with_plan
+from simsets_core.hypertension.plans.fronts import DEFAULT_MEASURE, Front, HarmFront, harm_front, plan_front
+from simsets_core.hypertension.plans.outcomes import outcome_of
+from simsets_core.hypertension.report import patient
+from simsets_core.hypertension.report.advice import HARMS_PASS, safety_lines
+from simsets_core.hypertension.report.fronts import BURDEN_UNITS, DAILY_UNITS, guideline_verdict, point_effect
+from simsets_core.hypertension.report.numbers import counted, span
+from simsets_core.hypertension.report.plan import describe
 from simsets_core.ui.patient.state import visit
-from simsets_core.ui.sets.figure import PATIENT_TERMS, show_heatmap
 from simsets_core.ui.shell import widgets
-from simsets_core.ui.shell.drawing import draw, show_key
-from simsets_core.ui.shell.errors import whole_form
-from simsets_core.ui.shell.files import download_table
+from simsets_core.ui.shell.clicks import draw_clickable
+from simsets_core.ui.shell.html import labelled, show_html, tag
 from simsets_core.ui.shell.results import remembered
 from simsets_core.ui.shell.state import part
 from simsets_core.ui.shell.widgets import bind
 
 _DISLIKES = (0, 1, 2, 4, 7, 10, 14, 21, 30, 45, 60, 90, 120, 180, 365, 730)
 _MEASURES = {"drugs": "Number of drugs", "dose": "Total dose"}
-_RULES = {"some": "With some later plan", "every": "With every later plan"}
 
 
 @dataclass
@@ -42,100 +39,116 @@ class TradeoffView:
     matters_burden: float = 0.0
 
 
-def _key(front: Front) -> Hashable:
-    model = front.model
-    return model.patient, model.evidence.name, model.assumptions, front.measure, front.usable.tobytes()
+class Fronts(NamedTuple):
+    inputs: Hashable
+    medication: Front
+    harms: HarmFront | None
+
+    def pick(self, plan: Plan) -> None:
+        visit().plan.picked = (self.inputs, names_of(self.medication.model, plan))
 
 
-def front_controls(model: Model) -> Front:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        view = part(TradeoffView)
-        measure = widgets.segments(
-            "Count medication as", bind(view, "measure"), _MEASURES, label_visibility="collapsed"
-        )
-        every_plan = widgets.toggle("Include regimens that are not allowed", bind(view, "every_plan"))
-    key = (model.patient, model.evidence.name, model.assumptions, measure, every_plan)
-    return remembered("front", key, lambda: plan_front(model, measure, allowed_only=not every_plan))
+def front_controls(model: Model) -> Fronts:
+    view = part(TradeoffView)
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="preference"):
+        _preference_control(view.measure)
+        widgets.segments("Count medication as", bind(view, "measure"), _MEASURES)
+        allowed_only = not widgets.toggle("Include what is not allowed", bind(view, "every_plan"))
+    inputs = (model.patient, model.evidence.name, model.assumptions, allowed_only)
+
+    def find() -> Fronts:
+        harms = harm_front(model, allowed_only=allowed_only) if model.counts_harms else None
+        return Fronts(inputs, plan_front(model, view.measure, allowed_only=allowed_only), harms)
+
+    return remembered("fronts", (inputs, view.measure), find)
 
 
-def preference_control(front: Front) -> float | None:
-    """None until the slider is moved: no plan is put forward for a preference that nobody gave."""
-    current, words = visit(), {None: "not asked yet", 0: "nothing", 1: "1 healthy day"}
-    days: float | None = widgets.slider(
-        f"“To avoid {DAILY_UNITS[front.measure]} a day for ten years, I would give up …”",
+def _preference_control(measure: str) -> None:
+    """It is the dislike of medication under Assumptions, and so holds on every page."""
+    current, words = visit(), {None: "not asked yet", 0: "nothing"}
+    # A value from a case or from Assumptions may lie between the stops.
+    stops = sorted({*_DISLIKES, current.dislike_days or 0})
+    widgets.slider(
+        f"“To avoid {DAILY_UNITS[measure]} a day for ten years, I would give up …”",
         bind(current, "dislike_days", then=lambda: setattr(current.plan, "picked", None)),
-        [None, *sorted({*_DISLIKES, current.dislike_days or 0})],
-        lambda days: words.get(days) or f"{days:g} healthy days",
+        [None, *stops],
+        lambda days: words.get(days) or counted(days, "healthy day"),
     )
-    return days
 
 
-def chosen_point(front: Front, dislike_days: float | None) -> tuple[int, str]:
-    """The point to show, and what to call it."""
-    key, point = visit().plan.picked or (None, 0)
-    if key == _key(front):
-        return point, "The plan you clicked"
-    if dislike_days is not None:
-        return front.preferred(dislike_days), "This model's highest plan at that preference"
-    return front.matching(front.model.guideline[:, HEALTHY]), "A plan on the front near the guideline's"
+def chosen_plan(fronts: Fronts) -> tuple[Plan, str]:
+    """The plan to show, and what to call it. None is put forward for a preference that nobody gave."""
+    current, front = visit(), fronts.medication
+    if current.plan.picked and current.plan.picked[0] == fronts.inputs:
+        return with_plan(front.model, current.plan.picked[1])[1], "The plan you chose"
+    if current.dislike_days is not None:
+        return front.plans[front.preferred(current.dislike_days)], "The highest plan at that preference"
+    return front.model.guideline_plan, "The guideline's plan"
 
 
-def show_front(front: Front, chosen: int) -> None:
-    def on_click() -> None:
-        for picked in st.session_state["front chart"].selection.get(CLICKED) or ():
-            if picked["point"] >= 0:
-                visit().plan.picked = (_key(front), int(picked["point"]))
+def show_chosen(model: Model, plan: Plan, title: str) -> None:
+    show_html(
+        *(tag("p", line.text) for line in safety_lines(model, model.regimens[plan[0]])),
+        labelled(f"{title}:", point_effect(model, plan)),
+        tag("small", f"{describe(model, plan)}. {patient.changed_assumptions(model)}"),
+    )
 
-    unit = BURDEN_UNITS[front.measure]
-    draw(
+
+def show_reading(front: Front) -> None:
+    lines = (
+        "Each dot is a plan that no other beats on both counts. Click one to choose it. The fronts are exact; "
+        f"that of days holds {len(front.plans):,} plans, and a spread of them is drawn.",
+        "A drug-year is one drug at any dose for a year, and a dose-year one standard dose; both are discounted. "
+        "The chart's healthy days have nothing taken off for the dislike of tablets, as that is what it trades.",
+        patient.healthy_days(front.model),
+        HARMS_PASS if front.model.counts_harms else "",
+        patient.model_limits(front.model),
+    )
+    show_html(*(tag("p", line) for line in lines))
+
+
+def described(front: Front | HarmFront) -> pd.DataFrame:
+    return front.to_frame()
+
+
+def show_medication_front(fronts: Fronts, chosen: Plan) -> None:
+    front = fronts.medication
+    show_html(tag("b", "Healthy days against tablets"), tag("small", guideline_verdict(front)))
+    draw_clickable(
         front_chart,
         front_points(front, chosen),
+        lambda point: fronts.pick(front.plans[int(point["point"])]),
         key="front chart",
-        on_select=on_click,
-        alt="Healthy life against medication",
-        unit=unit,
+        alt="Healthy days against medication",
+        across=f"Medication in {span(front.model.years)}, {BURDEN_UNITS[front.measure]}",
+        up="Healthy days gained, before the dislike of tablets",
     )
 
 
-def show_undominated(front: Front) -> None:
-    left, right = st.columns([13, 7], gap="medium")
-    with right:
-        view = part(TradeoffView)
-        with whole_form():
-            rule = widgets.radio(
-                "Undominated",
-                bind(view, "rule"),
-                _RULES,
-                help="A regimen is dominated if another gives at least as much healthy life with no more medication. "
-                "That depends on the later years' plan. "
-                "“Every” is so strict that it often leaves nothing before the last year.",
-            )
-            days = widgets.number(
-                "Smallest difference that matters, in healthy days", bind(view, "matters_days"), 0
-            )
-            burden = widgets.number(
-                f"… and in {BURDEN_UNITS[front.measure]}",
-                bind(view, "matters_burden"),
-                0,
-                called="The smallest difference in medication",
-            )
-        table = remembered(
-            "undominated", (_key(front), days, burden), lambda: front.undominated(days=days, burden=burden)
-        )
-        download_table("Download these sets", lambda: table, "undominated")
-        download_table("Download the whole front", front.to_frame, "front")
-    with left:
-        marginal = (
-            Look("transparent", "inherit", MARGINAL_SIGN),
-            "Only just: another is clearly better in one way, and hardly worse in the other",
-        )
-        show_key(
-            [
-                (LOOKS[CONTROL], GUIDELINE_WORDS),
-                *((LOOKS[status], words) for status, words in VERDICTS.items()),
-                *[marginal] * bool(days or burden),
-            ]
-        )
-        show_heatmap(
-            undominated_cells(front, table, rule), PATIENT_TERMS, key="heatmap undominated", clickable=False
-        )
+def show_harm_front(fronts: Fronts, front: HarmFront, chosen: Plan) -> None:
+    show_html(
+        tag("b", "Events against serious harms"),
+        tag("small", "Lower and further left is better. Most such harms pass."),
+    )
+    draw_clickable(
+        front_chart,
+        harm_points(front, chosen),
+        lambda point: fronts.pick(front.plans[int(point["point"])]),
+        key="harm chart",
+        alt="Events against serious harms",
+        across=f"Serious harms in {span(front.model.years)}, per 100",
+        up="Events, of 100",
+    )
+
+
+def step_controls(fronts: Fronts, chosen: Plan) -> None:
+    """A keyboard's way along a front: that of harms, where the model has one."""
+    front: Any = fronts.harms or fronts.medication
+    costs = front.harms if fronts.harms else front.burden
+    here = outcome_of(front.model, chosen).harms if fronts.harms else front.locate(chosen).burden
+    drawn = spread_along(costs)
+    apart = drawn[~np.isclose(costs[drawn], here, rtol=1e-9)]
+    lighter, stronger = apart[costs[apart] < here], apart[costs[apart] > here]
+    for label, points in (("Lighter", lighter[-1:]), ("Stronger", stronger[:1])):
+        plan = front.plans[points[0]] if points.size else chosen
+        st.button(label, on_click=fronts.pick, args=(plan,), disabled=not points.size)

@@ -13,7 +13,7 @@ from simsets_core.ui.shell.state import enter_page, tab, update_address
 
 _FOLDER = files("simsets_core.ui.shell")
 _STYLE = "".join(
-    (_FOLDER / name).read_text("utf-8") for name in ("style.css", "behaviour.css", "sidebar.css")
+    (_FOLDER / name).read_text("utf-8") for name in ("style.css", "behaviour.css", "controls.css")
 )
 _SCRIPT = (_FOLDER / "behaviour.js").read_text("utf-8")
 

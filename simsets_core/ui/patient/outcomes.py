@@ -1,0 +1,112 @@
+"""What the Plan page shows of a plan's outcomes."""
+
+import streamlit as st
+
+from simsets_core.charts.patient.plans import (
+    people,
+    people_key,
+    people_table,
+    pressure_paths,
+    sensitivity_chart,
+    sensitivity_table,
+)
+from simsets_core.hypertension.analysis import PatientSets
+from simsets_core.hypertension.plans.review import PlanReview
+from simsets_core.hypertension.report import patient, sets
+from simsets_core.hypertension.report.advice import HARMS_PASS, safety_lines
+from simsets_core.hypertension.report.numbers import span
+from simsets_core.hypertension.report.plan import (
+    assumed_for_plan,
+    comparison_rows,
+    option_rows,
+    plan_cautions,
+    plan_gain,
+)
+from simsets_core.ui.patient.state import Start, visit
+from simsets_core.ui.shell.drawing import draw
+from simsets_core.ui.shell.html import key_html, labelled, show_html, table_html, tag
+from simsets_core.ui.shell.results import remembered
+
+
+def show_answer(review: PlanReview) -> None:
+    model = review.model
+    first = model.regimens[review.plan[0]]
+    cautions = " ".join(plan_cautions(review))
+    show_html(
+        *(tag("p", line.text) for line in safety_lines(review.result.model, first)),
+        labelled("This plan:", plan_gain(review)),
+        labelled("Take care.", cautions) if cautions else "",
+        tag("p", patient.changed_assumptions(model)),
+        tag("small", assumed_for_plan(review) if _given_as_counts(review) else ""),
+    )
+
+
+def _given_as_counts(review: PlanReview) -> bool:
+    choice = visit().plan
+    own = choice.own.get(review.model.evidence.name, ()) if choice.start is Start.OWN else ()
+    return not all(isinstance(regimen, str) for regimen in own)
+
+
+def show_reading(result: PatientSets) -> None:
+    model = result.model
+    with st.expander("How to read this", key="reading panel", on_change="rerun") as panel:
+        if panel.open:
+            lines = (
+                f"The plan is outlined. Click a cell to change that year. {sets.REACHED} {patient.doses(model)}",
+                f"{sets.kind_explained(result.settings)} {sets.resolution(result)} {sets.how_to_read(result.settings)}",
+                patient.healthy_days(model),
+                "The number needed to treat is how many people follow the plan for one event fewer; the number "
+                "needed to harm, for one serious harm more.",
+                HARMS_PASS if model.counts_harms else "",
+                patient.risk(model),
+                patient.model_limits(model),
+            )
+            show_html(*(tag("p", line) for line in lines))
+    show_html(tag("small", patient.DISCLAIMER))
+
+
+def show_comparison(review: PlanReview) -> None:
+    model = review.model
+    show_html(tag("b", f"Of 100 people like this, in {span(model.years)}"))
+    draw(people, people_table(review), key="people", alt="Events and serious harms among 100 people")
+    rows = remembered(
+        "comparison", (model, review.plan.tobytes(), review.changes), lambda: comparison_rows(review)
+    )
+    ranges = (
+        "In brackets: the 95% range, given the evidence."
+        if model.evidence.uncertain
+        else "This model gives no ranges for its figures."
+    )
+    show_html(
+        key_html(people_key(review)),
+        table_html(rows),
+        tag("small", f"Gains and numbers needed are against staying as now. {ranges}"),
+    )
+
+
+def show_options(review: PlanReview) -> None:
+    if rows := remembered("options", (review.model, review.plan.tobytes()), lambda: option_rows(review)):
+        show_html(tag("b", "Another tablet, or something else?"), table_html(rows))
+
+
+def show_pressures(review: PlanReview) -> None:
+    show_html(tag("b", "Blood pressure"))
+    draw(
+        pressure_paths,
+        review.pressures(),
+        key="pressures",
+        alt="Blood pressure in each year, against the goal",
+    )
+
+
+def show_sensitivity(review: PlanReview) -> None:
+    if not review.model.evidence.uncertain:
+        return
+    table, heading = sensitivity_table(review), tag("b", "What the gain hangs on")
+    if not table["moved"].any():
+        show_html(heading, tag("small", "This plan is to stay as now, so there is no gain to doubt."))
+        return
+    show_html(heading, tag("small", "Each figure alone, over its 95% range."))
+    draw(
+        sensitivity_chart, table, key="sensitivity", alt="The plan's gain at each end of each figure's range"
+    )
