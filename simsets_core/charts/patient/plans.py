@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 
 from simsets_core.charts.patient.cells import patient_cells
+from simsets_core.charts.patient.regimens import with_doses
 from simsets_core.charts.theme import (
     ACCENT,
     DASHES,
@@ -34,7 +35,9 @@ _HARM_FILL = tint(HARMS, 0.55)
 def plan_cells(review: PlanReview) -> pd.DataFrame:
     """`patient_cells` with the plan's marked as `planned`. A regimen that only the plan holds joins the comparison."""
     result, model = review.result, review.model
-    cells = patient_cells(result if model is result.model else sets_of_model(model, result.settings))
+    cells = with_doses(
+        patient_cells(result if model is result.model else sets_of_model(model, result.settings)), model
+    )
     return cells.assign(planned=cells["action"] == np.array(model.names)[review.plan[cells["epoch"] - 1]])
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from simsets_core.charts.patient.cells import patient_grid
 from simsets_core.charts.patient.plans import PLAN_COLOURS
+from simsets_core.charts.patient.regimens import with_doses
 from simsets_core.charts.sets import CLICKED
 from simsets_core.charts.theme import ACCENT, INK, LOOKS, REFERENCE, SHADES, SUBJECT, tooltips
 from simsets_core.checks import Floats, Ints
@@ -173,7 +174,7 @@ def preference_chart(strips: pd.DataFrame) -> alt.LayerChart:
 
 
 def undominated_cells(front: Front, table: pd.DataFrame, rule: str) -> pd.DataFrame:
-    """`Front.undominated`'s table for `heatmap`, by the rule "some" or "every"."""
+    """`Front.undominated`'s table for `regimen_heatmap`, by the rule "some" or "every"."""
     stays, guideline = table[rule].to_numpy(), table["guideline"].to_numpy()
     status = np.select([stays, front.usable.ravel()], [IN_SET, LOWER], NOT_ALLOWED)
     marginal = stays & ~table[f"{rule}_practical"].to_numpy()
@@ -185,4 +186,4 @@ def undominated_cells(front: Front, table: pd.DataFrame, rule: str) -> pd.DataFr
         + np.where(marginal, ", but only just", "")
         + np.where(guideline, "; the guideline's choice", ""),
     }
-    return pd.DataFrame(patient_grid(front.model) | cells)
+    return with_doses(pd.DataFrame(patient_grid(front.model) | cells), front.model)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from simsets_core.charts.patient.plans import plan_cells
-from simsets_core.charts.sets import heatmap
+from simsets_core.charts.patient.regimens import regimen_heatmap
 from simsets_core.checks import InputError
 from simsets_core.hypertension.analysis import PatientSets
 from simsets_core.hypertension.models.model import Change
@@ -75,12 +75,11 @@ class PlanEditor:
     def show_heatmap(self) -> None:
         cells = remembered("plan cells", self.review, lambda: plan_cells(self.review))
         draw_clickable(
-            heatmap,
+            regimen_heatmap,
             cells.drop(columns=["difference", "low", "high", "exact"]),
             lambda cell: self._change(int(cell["epoch"]), cell["action"]),
             key="heatmap plan",
             alt="Each year's set, with the plan outlined",
-            legend=False,
             clickable=True,
         )
 
