@@ -5,7 +5,6 @@ from pathlib import Path
 import streamlit as st
 
 from simsets_core.hypertension.plans.choosing import names_of
-from simsets_core.hypertension.report import patient
 from simsets_core.hypertension.report.sets import years_without_choice
 from simsets_core.ui.patient import tradeoffs
 from simsets_core.ui.patient.consultation import consultation_sidebar, show_patient
@@ -54,4 +53,3 @@ with st.container(horizontal=True):
     download_table("Download the front of days", lambda: tradeoffs.described(fronts.medication), "front")
     if harms := fronts.harms:
         download_table("Download the front of harms", lambda: tradeoffs.described(harms), "harm-front")
-show_html(tag("small", patient.DISCLAIMER))

@@ -40,4 +40,5 @@ def regimen_heatmap(cells: pd.DataFrame, *, clickable: bool = False) -> alt.Laye
         .mark_text(text="now", fontSize=11, fontWeight=600, color=SUBJECT, align="right", aria=False)
         .encode(rows, x=alt.value(alt.expr(f"-{_COLUMN_WIDTH} * length(split(datum.drugs, '|')) - 2")))
     )
-    return grid.properties(layer=[*grid.layer, doses, drugs, now])
+    grid.layer += [doses, drugs, now]
+    return grid

@@ -21,7 +21,7 @@ from simsets_core.ui.patient.form import ask_about_pregnancy, offer_set_aside, p
 from simsets_core.ui.patient.state import OWN, Visit, choose_example, new_patient, visit
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.errors import show_refusal, whole_form
-from simsets_core.ui.shell.html import show_html, tag
+from simsets_core.ui.shell.html import heading_html, help_html, show_html, tag
 from simsets_core.ui.shell.results import remembered
 from simsets_core.ui.shell.widgets import Bound
 
@@ -109,6 +109,10 @@ def _model(patient: Patient, settings: Settings, slot: str) -> Model:
 
 def show_patient(model: Model, units: str = "mg/dL") -> None:
     factors = words.risk_factors(model.patient, model.evidence, units)
-    show_html(
-        tag("h2", words.who(model.patient)), tag("small", f"{factors} {' '.join(words.how_read(model))}")
+    heading = heading_html(
+        words.who(model.patient),
+        words.stage(model),
+        help_html(words.DISCLAIMER),
+        tag("small", "Not medical advice"),
     )
+    show_html(heading, tag("small", " ".join([factors, *words.how_read(model)])))

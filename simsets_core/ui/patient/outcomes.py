@@ -13,7 +13,7 @@ from simsets_core.charts.patient.plans import (
 from simsets_core.hypertension.analysis import PatientSets
 from simsets_core.hypertension.plans.review import PlanReview
 from simsets_core.hypertension.report import patient, sets
-from simsets_core.hypertension.report.advice import HARMS_PASS, safety_lines
+from simsets_core.hypertension.report.advice import HARMS_PASS
 from simsets_core.hypertension.report.numbers import span
 from simsets_core.hypertension.report.plan import (
     assumed_for_plan,
@@ -23,6 +23,7 @@ from simsets_core.hypertension.report.plan import (
     plan_gain,
 )
 from simsets_core.ui.patient.state import Start, visit
+from simsets_core.ui.sets.answer import safety_html
 from simsets_core.ui.shell.drawing import draw
 from simsets_core.ui.shell.html import key_html, labelled, show_html, table_html, tag
 from simsets_core.ui.shell.results import remembered
@@ -33,7 +34,7 @@ def show_answer(review: PlanReview) -> None:
     first = model.regimens[review.plan[0]]
     cautions = " ".join(plan_cautions(review))
     show_html(
-        *(tag("p", line.text) for line in safety_lines(review.result.model, first)),
+        safety_html(review.result.model, first),
         labelled("This plan:", plan_gain(review)),
         labelled("Take care.", cautions) if cautions else "",
         tag("p", patient.changed_assumptions(model)),
@@ -49,20 +50,18 @@ def _given_as_counts(review: PlanReview) -> bool:
 
 def show_reading(result: PatientSets) -> None:
     model = result.model
-    with st.expander("How to read this", key="reading panel", on_change="rerun") as panel:
-        if panel.open:
-            lines = (
-                f"The plan is outlined. Click a cell to change that year. {sets.REACHED} {patient.doses(model)}",
-                f"{sets.kind_explained(result.settings)} {sets.resolution(result)} {sets.how_to_read(result.settings)}",
-                patient.healthy_days(model),
-                "The number needed to treat is how many people follow the plan for one event fewer; the number "
-                "needed to harm, for one serious harm more.",
-                HARMS_PASS if model.counts_harms else "",
-                patient.risk(model),
-                patient.model_limits(model),
-            )
-            show_html(*(tag("p", line) for line in lines))
-    show_html(tag("small", patient.DISCLAIMER))
+    lines = (
+        f"The plan is outlined. Click a cell to change that year. {sets.REACHED} {patient.doses(model)}",
+        f"{sets.kind_explained(result.settings)} {sets.resolution(result)} {sets.how_to_read(result.settings)}",
+        patient.healthy_days(model),
+        "The number needed to treat is how many people follow the plan for one event fewer; the number needed to "
+        "harm, for one serious harm more.",
+        HARMS_PASS if model.counts_harms else "",
+        patient.risk(model),
+        f"{patient.model_limits(model)} {patient.DISCLAIMER}",
+    )
+    with st.expander("How to read this"):
+        show_html(*(tag("p", line) for line in lines))
 
 
 def show_comparison(review: PlanReview) -> None:

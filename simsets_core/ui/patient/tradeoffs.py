@@ -14,11 +14,12 @@ from simsets_core.hypertension.plans.choosing import Plan, names_of, with_plan
 from simsets_core.hypertension.plans.fronts import DEFAULT_MEASURE, Front, HarmFront, harm_front, plan_front
 from simsets_core.hypertension.plans.outcomes import outcome_of
 from simsets_core.hypertension.report import patient
-from simsets_core.hypertension.report.advice import HARMS_PASS, safety_lines
+from simsets_core.hypertension.report.advice import HARMS_PASS
 from simsets_core.hypertension.report.fronts import BURDEN_UNITS, DAILY_UNITS, guideline_verdict, point_effect
 from simsets_core.hypertension.report.numbers import counted, span
 from simsets_core.hypertension.report.plan import describe
 from simsets_core.ui.patient.state import visit
+from simsets_core.ui.sets.answer import safety_html
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.clicks import draw_clickable
 from simsets_core.ui.shell.html import labelled, show_html, tag
@@ -88,7 +89,7 @@ def chosen_plan(fronts: Fronts) -> tuple[Plan, str]:
 
 def show_chosen(model: Model, plan: Plan, title: str) -> None:
     show_html(
-        *(tag("p", line.text) for line in safety_lines(model, model.regimens[plan[0]])),
+        safety_html(model, model.regimens[plan[0]]),
         labelled(f"{title}:", point_effect(model, plan)),
         tag("small", f"{describe(model, plan)}. {patient.changed_assumptions(model)}"),
     )
@@ -102,7 +103,7 @@ def show_reading(front: Front) -> None:
         "The chart's healthy days have nothing taken off for the dislike of tablets, as that is what it trades.",
         patient.healthy_days(front.model),
         HARMS_PASS if front.model.counts_harms else "",
-        patient.model_limits(front.model),
+        f"{patient.model_limits(front.model)} {patient.DISCLAIMER}",
     )
     show_html(*(tag("p", line) for line in lines))
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from simsets_core.charts.cells import GUIDELINE_WORDS
+from simsets_core.charts.patient.regimens import regimen_heatmap
 from simsets_core.charts.patient.tradeoffs import (
     MARGINAL_SIGN,
     VERDICTS,
@@ -10,7 +10,6 @@ from simsets_core.charts.patient.tradeoffs import (
     preference_strips,
     undominated_cells,
 )
-from simsets_core.charts.sets import heatmap
 from simsets_core.charts.theme import LOOKS, Look
 from simsets_core.hypertension.plans.fronts import Front
 from simsets_core.hypertension.report.fronts import BURDEN_UNITS
@@ -67,15 +66,9 @@ def show_undominated(front: Front) -> None:
         download_table("Download these sets", lambda: table, "undominated")
     with left:
         key = [
-            (LOOKS[CONTROL], GUIDELINE_WORDS),
+            (LOOKS[CONTROL], "Guideline"),
             *((LOOKS[status], words) for status, words in VERDICTS.items()),
         ]
         show_key([*key, _MARGINAL] if days or burden else key)
         cells = undominated_cells(front, table, rule)
-        draw(
-            heatmap,
-            cells,
-            key="heatmap undominated",
-            alt="The undominated regimens in each year",
-            legend=False,
-        )
+        draw(regimen_heatmap, cells, key="heatmap undominated", alt="The undominated regimens in each year")
