@@ -1,15 +1,16 @@
 """The real server, in Chromium."""
 
 import re
+from pathlib import Path
 from urllib.parse import parse_qsl, urlparse
 
-import pandas as pd
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from simsets_core.hypertension import PROFILES, find_sets
-from simsets_core.tables.models import model_template
+from simsets_core.hypertension import PROFILES, Patient
+from simsets_core.hypertension.case import read_case
+from simsets_core.hypertension.models import EVIDENCE
 from tests.browser import (
     CHARTS,
     choose,
@@ -25,11 +26,13 @@ from tests.browser import (
 )
 
 HEATMAP_CELLS = '[class*="st-key-heatmap"] .mark-rect.role-mark path'
-PAGES = ["", "plan", "tradeoffs", "paper", "tuning?view=Half-width", "cohort", "model", "trial"]
+PAGES = ["", "plan", "tradeoffs", "paper", "tuning", "cohort", "model", "trial"]
 
 
 def cell(page, year, action):
-    return page.locator(HEATMAP_CELLS).nth(21 * (year - 1) + action)
+    cells = page.locator(HEATMAP_CELLS).all()
+    rows = len(cells) // 10
+    return cells[rows * (year - 1) + action]
 
 
 def lines(page):
@@ -40,20 +43,20 @@ def lines(page):
 def own_woman(page):
     click(page, "New patient")
     choose(page, "Sex", "female")
-    choose(page, "Current BP drugs", "1 drug at standard dose")
+    choose(page, "BP drugs taken now", "losartan 50")
     choose(page, "Cholesterol units", "mmol/L")
     for label, value in {
         "Age": 72,
         "Systolic": 138,
         "Diastolic": 68,
-        "Total cholesterol": 5.2,
+        "Total cholesterol": "5,2",
         "HDL": 1.4,
         "eGFR": 52,
     }.items():
         enter(page, label, value)
     click(page, "Diabetes")
     click(page, "Done")
-    assert "Woman, 72, BP 138/68 on 1 drug at standard dose: not at goal" in main_text(page)
+    assert "Woman, 72: 138/68 on losartan 50 mg" in main_text(page)
 
 
 def test_a_deep_link_on_a_cold_server_stays_on_this_machine(tab, tmp_path):
@@ -61,7 +64,7 @@ def test_a_deep_link_on_a_cold_server_stays_on_this_machine(tab, tmp_path):
     tab.on("request", lambda request: requests.append(request.url))
     with (tmp_path / "log").open("w") as log, serving(cwd=tmp_path, log=log) as (address, process):
         visit(tab, f"{address}/plan?patient=stage2&B=45&drug_effect=0.5")
-        assert all(phrase in main_text(tab) for phrase in ("Woman, 40", "B 45", "Changed assumptions"))
+        assert all(phrase in main_text(tab) for phrase in ("Woman, 40", "effect on risk: 0.5"))
         for path in PAGES:
             visit(tab, f"{address}/{path}")
         sockets = psutil.Process(process.pid).net_connections()
@@ -70,30 +73,14 @@ def test_a_deep_link_on_a_cold_server_stays_on_this_machine(tab, tmp_path):
     assert "Traceback" not in (tmp_path / "log").read_text()
 
 
-def test_the_first_screen_holds_both_charts_with_hover_click_and_download(server, tab, tmp_path):
-    visit(tab, server)
-    boxes = [chart.bounding_box() for chart in tab.locator(CHARTS).all()]
-    assert [box["y"] + box["height"] <= 900 for box in boxes] == [True, True]
-    tooltip = tab.locator("#vg-tooltip-element")
-    cell(tab, 2, 0).hover(force=True)
-    expect(tooltip).to_contain_text("Not allowed: would leave BP over 150")
-    cell(tab, 3, 3).hover(force=True)
-    expect(tooltip).to_contain_text(re.compile(r"3 \(age 57\).*days \(.* to .*\).*Exact difference.*BP"))
-    click(tab, cell(tab, 3, 3))
-    assert "Differences in year 3" in main_text(tab)
-    table = pd.read_csv(download(tab, "Download the table", tmp_path / "sets.csv"))
-    assert table.in_set.tolist() == find_sets(PROFILES["smoker"].patient).members.ravel().tolist()
-    assert (table.seed[0], table.batches[0]) == (0, 300)
-
-
 def test_choices_survive_every_page_a_reload_back_and_a_link(chromium, server, tab):
     visit(tab, server)
-    choose(tab, "Patient", "Woman, 64, diabetes, stage 2")
+    choose(tab, "Patient", PROFILES["diabetes"].title)
     tab.get_by_role("slider", name="Batches (B)").press("End")
     tab.get_by_role("slider", name="Draws in a batch").press("Home")
     click(tab, "Model and assumptions")
     enter(tab, "Seed", 7)
-    click(tab, "2017")
+    click(tab, EVIDENCE["2017"].title)
     click(tab, "Near-optimal")
     enter(tab, "Baseline risk", 2)
     before = lines(tab)
@@ -122,7 +109,8 @@ def test_a_links_settings_outlast_pages_without_them_and_back_goes_a_page_at_a_t
     go_to(tab, "Sets")
     tab.reload()
     settle(tab)
-    assert all(phrase in main_text(tab) for phrase in ("Woman, 64", "at most 3 healthy days", "risk: 0.5"))
+    assert all(phrase in main_text(tab) for phrase in ("Woman, 64", "risk: 0.5"))
+    expect(tab.get_by_role("textbox", name="Budget")).to_have_value("3")
 
 
 def test_an_own_patient_stays_in_one_browser_and_round_trips_through_a_case(
@@ -130,10 +118,10 @@ def test_an_own_patient_stays_in_one_browser_and_round_trips_through_a_case(
 ):
     own_woman(visit(tab, server))
     go_to(tab, "Plan")
-    click(tab, cell(tab, 2, 1))
+    click(tab, cell(tab, 2, 0))
     plan = main_text(tab)
-    assert "year 2: 1 drug at half dose" in plan
-    assert not re.search("138|72", urlparse(tab.url).query)
+    assert re.search("Not allowed, as it .*: year 2", plan)
+    assert not re.search("138|72|losartan", urlparse(tab.url).query)
     case = download(tab, "Save the case", tmp_path / "case.json")
     summary = download(tab, "Printable summary", tmp_path / "summary.html")
 
@@ -150,13 +138,17 @@ def test_an_own_patient_stays_in_one_browser_and_round_trips_through_a_case(
     expect(other.get_by_test_id("stMain")).to_contain_text("The current case is unchanged")
     settle(other)
     assert main_text(other).endswith(plan)
-    assert re.search(r"This plan: (.*?\)\.)", plan)[1] in " ".join(simsets("sets", "--case", case)[1].split())
+    assert re.search(r"This plan: (.*?guideline\.)", plan)[1] in " ".join(
+        simsets("sets", "--case", case)[1].split()
+    )
 
     other.context.set_offline(True)
     other.goto(summary.as_uri())
     assert other.locator("td.planned").count() == 10
     for paper in ("A4", "Letter"):
         assert len(re.findall(rb"/Type\s*/Page\b", other.pdf(format=paper))) == 1
+    other.set_viewport_size({"width": 390, "height": 844})
+    assert other.evaluate("document.documentElement.scrollWidth") <= 390
     other.context.close()
 
     click(tab, "Edit")
@@ -165,39 +157,91 @@ def test_an_own_patient_stays_in_one_browser_and_round_trips_through_a_case(
     assert tab.locator(CHARTS).count() == 0
 
 
-def test_a_point_of_the_front_goes_to_the_plan_page(server, tab):
+def test_a_point_clicked_again_after_the_slider_is_the_one_that_goes_to_plan(server, tab):
+    def chosen():
+        return re.search(r"The plan you chose: (\S+ healthy days against staying as now)", main_text(tab))
+
     visit(tab, f"{server}/tradeoffs")
-    click(tab, tab.locator(".st-key-front-chart .mark-symbol.role-mark path").nth(20))
-    plan = re.search(r"The plan you clicked .*? drug-years: (.*?)\.", main_text(tab))[1]
+    point = tab.locator(".st-key-front-chart .mark-symbol.role-mark").last.locator("path").nth(12)
+    click(tab, point)
+    gain = chosen()[1]
+    for key in ("End", "Home"):
+        tab.get_by_role("slider", name="I would give up").press(key)
+        settle(tab)
+    assert not chosen()
+    click(tab, point)
+    assert chosen()[1] == gain
     click(tab, "Open it on the Plan page")
-    expect(tab.get_by_test_id("stMain")).to_contain_text(f"Plan considered: {plan}.")
+    expect(tab.get_by_test_id("stMain")).to_contain_text(f"This plan: {gain}")
 
 
-def test_an_uploaded_models_labels_stay_text(server, tab):
-    labels = {"run": "![x](missing.png) **b** :red[c]", "scrapped": "<img src=missing.png> :smile: $x$"}
-    content = model_template().replace(labels).to_csv(index=False).encode()
-    visit(tab, f"{server}/model?model=My+own+file&horizon=5")
-    tab.locator("input[type=file]").first.set_input_files(
-        {"name": "*m*.csv", "mimeType": "text/csv", "buffer": content}
+def test_a_version_1_case_opens_whole_and_says_that_the_model_has_changed(server, tab):
+    click(visit(tab, f"{server}/plan"), "Open a saved case")
+    tab.locator("input[type=file]").set_input_files(Path(__file__).with_name("version_1_case.json"))
+    main = tab.get_by_test_id("stMain")
+    for words in (
+        "Man, 70",
+        "saved under an earlier model",
+        "these are assumed: losartan 50",
+        "plan's drugs were not named",
+    ):
+        expect(main).to_contain_text(words, timeout=20_000)
+    expect(tab.get_by_role("combobox", name="To")).to_have_value("losartan 50 + amlodipine 2.5")
+
+
+def test_the_keyboard_alone_takes_a_patient_to_a_saved_plan(server, tab, tmp_path):
+    def reach(target):
+        for _ in range(90):
+            if target.evaluate("element => element === document.activeElement"):
+                return tab.keyboard
+            tab.keyboard.press("Tab")
+        raise AssertionError(f"Tab never reaches {target}")
+
+    def press(role, name, key="Enter"):
+        reach(tab.get_by_role(role, name=name, exact=True)).press(key)
+        settle(tab)
+
+    def pick(name, words):
+        reach(tab.get_by_role("combobox", name=name)).press("ControlOrMeta+a")
+        tab.keyboard.type(words)
+        tab.get_by_role("option", name=words).first.wait_for()
+        tab.keyboard.press("Enter")
+        settle(tab)
+
+    visit(tab, f"{server}/tradeoffs")
+    press("button", "New patient")
+    reach(tab.get_by_role("textbox", name="Age")).type("61")
+    pick("Sex", "female")
+    for label, value in {"Systolic": 152, "Diastolic": 88, "Total cholesterol": 210, "HDL": 48}.items():
+        reach(tab.get_by_role("textbox", name=label, exact=True)).type(str(value))
+    pick("BP drugs taken now", "amlodipine 5")
+    press("checkbox", "Diabetes", "Space")
+    press("button", "Done")
+    press("button", "Lighter")
+    press("button", "Open it on the Plan page")
+    pick("To", "amlodipine 5")
+    with tab.expect_download() as started:
+        press("button", "Save the case")
+    case = read_case(started.value.path().read_bytes())
+    values = {"age": 61, "sex": "female", "sbp": 152, "dbp": 88, "total_cholesterol": 210, "hdl": 48}
+    assert (case.patient, case.plan[0]) == (
+        Patient(**values, drugs="amlodipine 5", diabetes=True),
+        "amlodipine 5",
     )
-    expect(tab.locator(CHARTS)).to_have_count(2)
-    go_to(tab, "Tuning")
-    go_to(tab, "Your model")
-    shown = main_text(tab).replace("\u2060", "")
-    assert all(label in shown for label in (*labels.values(), "*m*.csv"))
-    assert tab.get_by_test_id("stMain").locator("img").count() == 0
 
 
-def test_a_long_sweep_shows_progress_and_stops_when_a_control_changes(server, tab):
-    visit(tab, f"{server}/tuning?view=Stability&B=10")
-    tab.get_by_role("slider", name="Batches (B)").press("End")
-    tab.get_by_role("slider", name="Seeds").press("End")
-    expect(tab.get_by_text(re.compile("Repeating: about"))).to_be_visible()
-    tab.get_by_text("Hoeffding size").click()
-    expect(tab.get_by_text("put one estimate within")).to_be_visible()
+def test_on_a_phone_the_sidebar_gives_way_to_the_page(chromium, server):
+    phone = visit(new_page(chromium, 390, 844), server)
+    for target in (phone.get_by_role("link", name="Plan"), phone.get_by_role("button", name="New patient")):
+        click(phone, phone.get_by_test_id("stExpandSidebarButton"))
+        target.click()
+        expect(phone.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+        settle(phone)
+    expect(phone.get_by_role("textbox", name="Age")).to_be_in_viewport()
+    phone.context.close()
 
 
-@pytest.mark.parametrize(("width", "height", "theme"), [(1280, 720, "light"), (768, 1024, "dark")])
+@pytest.mark.parametrize(("width", "height", "theme"), [(1280, 720, "light"), (390, 844, "dark")])
 def test_no_page_fails_or_overflows(chromium, server, width, height, theme):
     page, errors = new_page(chromium, width, height, theme), []
     page.on("pageerror", lambda error: errors.append(error))

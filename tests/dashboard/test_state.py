@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from simsets_core.hypertension import PROFILES, Assumptions, Patient, Settings
 from simsets_core.hypertension.case import Case, read_case
 from tests.browser import choose, click, download, enter, go_to, main_text, page_link, serving, settle, visit
+from tests.dashboard.walk import Walk
 
 WOMAN = Patient(age=72, sex="female", sbp=158, dbp=78, total_cholesterol=201, hdl=54, diabetes=True)
 
@@ -101,7 +102,8 @@ def test_apply_uses_the_resolution_just_typed_and_outlasts_a_reload(server, tab)
     def applied():
         return dict(pair.split("=") for pair in urlparse(tab.url).query.split("&"))["K"]
 
-    visit(tab, f"{server}/tuning?view=Find+B+and+K")
+    visit(tab, f"{server}/tuning")
+    click(tab, "A resolution")
     tab.get_by_role("textbox", name="The resolution you want").fill("0,2")
     click(tab, tab.get_by_role("button", name="Apply B and K"))
     size = applied()
@@ -145,6 +147,10 @@ def test_after_a_restart_the_form_and_the_results_agree(chromium, tab):
         expect(field(tab, "Age")).to_have_value("")
         assert "Woman, 72" not in main_text(tab)
         expect(tab.get_by_role("slider", name="Batches (B)")).to_have_attribute("aria-valuetext", "50")
+
+
+def test_a_short_random_walk(server, tab, tmp_path):
+    Walk(tab, server, seed=0, folder=tmp_path).run(25)
 
 
 def test_streamlits_promotion_is_never_shown(server, tab):

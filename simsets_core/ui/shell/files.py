@@ -37,28 +37,10 @@ def upload(
     connection = connect(label, bound, lambda file: file and Upload.of(file.name, file.getvalue()))
     kept: Upload | None = bound.value
     if st.file_uploader(label, type=list(types), help=help, **connection) is None and kept:
-        _show_kept(label, bound, [kept], None)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"Using {plain(kept.name)}", width="content")
+            st.button("Remove", key=f"remove {label}", type="tertiary", on_click=bound.set, args=(None,))
     return kept
-
-
-def uploads(
-    label: str, bound: Bound, types: Sequence[str] = READ_SUFFIXES, help: str | None = None
-) -> tuple[Upload, ...]:
-    """As `upload`, for several files. A later file takes the place of one with the same name."""
-
-    def read(files: list[Any]) -> tuple[Upload, ...]:
-        return tuple({file.name: Upload.of(file.name, file.getvalue()) for file in files}.values())
-
-    kept: tuple[Upload, ...] = bound.value
-    if not st.file_uploader(label, list(types), True, help=help, **connect(label, bound, read)) and kept:
-        _show_kept(label, bound, kept, ())
-    return kept
-
-
-def _show_kept(label: str, bound: Bound, files: Sequence[Upload], nothing: object) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption(f"Using {plain(', '.join(file.name for file in files))}", width="content")
-        st.button("Remove", key=f"remove {label}", type="tertiary", on_click=bound.set, args=(nothing,))
 
 
 def download(
