@@ -4,13 +4,11 @@ from dataclasses import replace
 
 import streamlit as st
 
-from simsets_core.charts.patient.cells import patient_key
 from simsets_core.ui.patient import outcomes
 from simsets_core.ui.patient.consultation import consultation_sidebar, patient_sets, show_patient
 from simsets_core.ui.patient.plan import PlanEditor, plan_controls
 from simsets_core.ui.patient.takeaway import show_takeaway
 from simsets_core.ui.shell.controls import kind_controls
-from simsets_core.ui.shell.drawing import show_key
 
 consultation = consultation_sidebar()
 model = consultation.model()
@@ -21,11 +19,10 @@ with left:
     result = patient_sets(consultation.patient, replace(consultation.settings, **kind_controls()))
 with top:
     review = plan_controls(result)
-    outcomes.show_answer(review)
+    outcomes.show_safety(review)
 with left:
     editor = PlanEditor(review)
     editor.show_heatmap()
-    show_key(patient_key(result))
     editor.show_controls()
     outcomes.show_options(review)
     outcomes.show_pressures(review)

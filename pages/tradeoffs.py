@@ -10,6 +10,7 @@ from simsets_core.ui.patient import tradeoffs
 from simsets_core.ui.patient.consultation import consultation_sidebar, show_patient
 from simsets_core.ui.patient.state import visit
 from simsets_core.ui.patient.undominated import show_preferences, show_undominated
+from simsets_core.ui.sets.answer import safety_html
 from simsets_core.ui.shell.errors import MissingInput
 from simsets_core.ui.shell.files import download_table
 from simsets_core.ui.shell.html import show_html, tag
@@ -18,18 +19,12 @@ from simsets_core.ui.shell.widgets import pressed
 consultation = consultation_sidebar(simulated=False)
 model = consultation.model()
 show_patient(model, consultation.units)
+show_html(safety_html(model))
 fronts = tradeoffs.front_controls(model)
 plan, title = tradeoffs.chosen_plan(fronts)
-tradeoffs.show_chosen(model, plan, title)
 if (fronts.medication.usable.sum(axis=1) == 1).all():
     raise MissingInput(f"There is nothing to trade. {years_without_choice(model)}")
 
-with st.container(horizontal=True):
-    tradeoffs.step_controls(fronts, plan)
-    if pressed("Open it on the Plan page", type="primary"):
-        visit().plan.keep(model.evidence.name, names_of(model, plan))
-        visit().plan.changes = ()
-        st.switch_page(Path(__file__).with_name("plan.py"))
 left, right = st.columns(2, gap="medium")
 with left:
     tradeoffs.show_medication_front(fronts, plan)
@@ -38,8 +33,16 @@ with right:
         tradeoffs.show_harm_front(fronts, fronts.harms, plan)
     else:
         show_html(
-            tag("b", "Events against serious harms"), tag("small", "This model counts no serious harms.")
+            tag("h3", "Events against serious harms"), tag("small", "This model counts no serious harms.")
         )
+
+tradeoffs.show_chosen(fronts.medication, plan, title)
+with st.container(horizontal=True):
+    tradeoffs.step_controls(fronts, plan)
+    if pressed("Open it on the Plan page", type="primary"):
+        visit().plan.keep(model.evidence.name, names_of(model, plan))
+        visit().plan.changes = ()
+        st.switch_page(Path(__file__).with_name("plan.py"))
 
 for heading, show in {
     "The highest regimen at each preference": show_preferences,

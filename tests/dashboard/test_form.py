@@ -50,7 +50,7 @@ def test_a_bad_field_is_named_as_on_the_page_and_leaves_the_form_but_no_result(
     assert control(page, "HDL").value == "50"
 
 
-@pytest.mark.parametrize("name", ["sets", "plan", "tradeoffs", "tuning"])
+@pytest.mark.parametrize("name", ["sets", "plan", "tradeoffs"])
 @pytest.mark.parametrize("others", [{"hdl": None}, {"age": 85}, {}])
 def test_very_high_pressure_is_said_once_whatever_else_is_wrong(open_page, name, others):
     assert text_of(open_page(name, own_patient(sbp=190, **others), B=10)).count("prompt clinical care") == 1

@@ -94,7 +94,7 @@ def test_one_preference_gives_one_gain_on_both_pages(open_page):
     control(page, "I would give up").set_value("30 healthy days").run()
     gain = re.search(r"at that preference: (\S+ healthy days against staying as now)", text_of(page))[1]
     visit = state_of(page, Visit)
-    described = re.search(r"serious harms \S+ → \S+ (.*?)\. Assumptions", text_of(page))[1]
+    described = re.search(r"serious harms \S+ → \S+ (.*?)\. The guideline's plan is", text_of(page))[1]
     points = chart_with(page, "Medication")
     assert points.Plan.iloc[-1] == described
     control(page, "Open it on the Plan page").click().run()

@@ -32,8 +32,8 @@ def regimen_heatmap(cells: pd.DataFrame, *, clickable: bool = False) -> alt.Laye
     doses = columns.mark_text(fontSize=12, color=INK, aria=False).encode(rows, x=x, text="dose:N")
     drugs = (
         columns.transform_filter(alt.datum.rank == 0)
-        .mark_text(fontSize=12, color=REFERENCE, angle=315, align="left", aria=False)
-        .encode(x=x, y=alt.value(-6), text="drug:N")
+        .mark_text(fontSize=12, color=REFERENCE, angle=50, align="right", aria=False)
+        .encode(x=x, y=alt.value(-5), text="drug:N")
     )
     now = (
         first_year.transform_filter("datum.now")

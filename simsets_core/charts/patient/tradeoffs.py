@@ -10,7 +10,7 @@ from simsets_core.charts.patient.cells import patient_grid
 from simsets_core.charts.patient.plans import PLAN_COLOURS
 from simsets_core.charts.patient.regimens import with_doses
 from simsets_core.charts.sets import CLICKED
-from simsets_core.charts.theme import ACCENT, INK, LOOKS, REFERENCE, SHADES, SUBJECT, tooltips
+from simsets_core.charts.theme import ACCENT, INK, LOOKS, SHADES, SUBJECT, tooltips
 from simsets_core.checks import Floats, Ints
 from simsets_core.hypertension.assumptions import ASSUMPTIONS
 from simsets_core.hypertension.plans.choosing import Plan, as_now
@@ -111,7 +111,7 @@ def front_chart(points: pd.DataFrame, *, across: str, up: str) -> alt.LayerChart
         alt.selection_point(CLICKED, fields=fields, toggle=False)
     )
     line = on_front.mark_line(color=SUBJECT, strokeWidth=1)
-    return alt.LayerChart(data=points, layer=[line, marks, clickable], height=330)
+    return alt.LayerChart(data=points, layer=[line, marks, clickable], height=300)
 
 
 def preference_strips(front: Front, dislike_days: float | None = None) -> pd.DataFrame:
@@ -120,12 +120,13 @@ def preference_strips(front: Front, dislike_days: float | None = None) -> pd.Dat
     low, high = (np.clip(table[name], *DISLIKE_AXIS) for name in ("dislike_from", "dislike_to"))
     regimens = list(map(front.model.regimen_of, table["regimen"]))
     spans = zip(table["dislike_from"], table["dislike_to"], strict=True)
+    amounts = np.array([regimen.dose if front.measure == "dose" else regimen.drugs for regimen in regimens])
     strips = {
         "year": np.array(table["year"], np.int32),
         "low": low,
         "high": high,
         "middle": np.sqrt(low * high),
-        "dose": np.array([regimen.dose for regimen in regimens]) / max(front.model.total_dose.max(), 1),
+        "share": amounts / max(amounts.max(), 1),
         "name": [regimen.short_name for regimen in regimens],
         "count": [counted(regimen.drugs, "drug") for regimen in regimens],
         "marked": np.nan if dislike_days is None else float(np.clip(dislike_days, *DISLIKE_AXIS)),
@@ -145,7 +146,7 @@ def preference_chart(strips: pd.DataFrame) -> alt.LayerChart:
     )
     base = alt.Chart().encode(alt.Y("year:O", title="Year"), tooltip=tooltips(strips))
     shade = alt.Fill(
-        "dose:Q", scale=alt.Scale(domain=[0, 1], range=list(SHADES), interpolate="rgb"), legend=None
+        "share:Q", scale=alt.Scale(domain=[0, 1], range=list(SHADES), interpolate="rgb"), legend=None
     )
     letters = "(scale('x', datum.high) - scale('x', datum.low) - 4) / 5.6"
     longest_that_fits = (
@@ -161,7 +162,7 @@ def preference_chart(strips: pd.DataFrame) -> alt.LayerChart:
     return alt.LayerChart(
         data=strips,
         layer=[
-            base.mark_rect(stroke=REFERENCE, strokeWidth=0.4, aria=False).encode(
+            base.mark_rect(stroke=INK, strokeOpacity=0.4, strokeWidth=0.5, aria=False).encode(
                 alt.X("low:Q", scale=scale, axis=axis), shade, x2="high:Q"
             ),
             marked,

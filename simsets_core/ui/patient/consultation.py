@@ -1,7 +1,7 @@
 """What the patient's pages share: the sidebar, the patient's result and the lines above it."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -40,33 +40,42 @@ class Consultation(NamedTuple):
 def consultation_sidebar(simulated: bool = True) -> Consultation:
     """The sidebar and the form are drawn whole before anything is refused, so that it can be mended."""
     current = visit()
-    if not (complete := _is_complete(current)):
+    if not _is_complete(current):
         if not current.editing and current.form["age"] is None:
             st.toast(
                 "Your own patient is never stored, so a link, a reload or a restart brings an empty form."
             )
         current.editing = True
-    with whole_form():
-        with st.sidebar:
-            _patient_picker(current)
-        settings = setting_controls(simulated)
-        refusal, evidence = open_case_control(), EVIDENCE[settings["evidence"]]
-        # First on the page: a notice that came and went above it would take the focus from its fields.
-        if current.editing:
-            patient_form(current, evidence)
-        elif current.patient().pregnancy_unanswered and "may_become_pregnant" not in evidence.unused:
-            ask_about_pregnancy(current)
-        if refusal:
-            show_refusal(refusal)
-        if current.from_earlier_model:
-            st.info(words.MODEL_CHANGED)
-        if current.set_aside:
-            offer_set_aside(current)
+    try:
+        with whole_form():
+            settings = _controls(current, simulated)
+        consultation = Consultation(current.patient(), checked_settings(settings), current.units)
+        consultation.model()
+    except InputError:
         # With a result, the safety lines say this.
-        urgent = advice.urgent_care(current.form["sbp"], current.form["dbp"])
-        if urgent and not (complete and evidence.ages[0] <= current.form["age"] <= evidence.ages[1]):
+        if urgent := advice.urgent_care(current.form["sbp"], current.form["dbp"]):
             st.error(f"**{urgent}**")
-    return Consultation(current.patient(), checked_settings(settings), current.units)
+        raise
+    return consultation
+
+
+def _controls(current: Visit, simulated: bool) -> dict[str, Any]:
+    with st.sidebar:
+        _patient_picker(current)
+    settings = setting_controls(simulated)
+    refusal, evidence = open_case_control(), EVIDENCE[settings["evidence"]]
+    # First on the page: a notice that came and went above it would take the focus from its fields.
+    if current.editing:
+        patient_form(current, evidence)
+    elif current.patient().pregnancy_unanswered and "may_become_pregnant" not in evidence.unused:
+        ask_about_pregnancy(current)
+    if refusal:
+        show_refusal(refusal)
+    if current.from_earlier_model:
+        st.info(words.MODEL_CHANGED)
+    if current.set_aside:
+        offer_set_aside(current)
+    return settings
 
 
 def _is_complete(current: Visit) -> bool:

@@ -29,16 +29,11 @@ from simsets_core.ui.shell.html import key_html, labelled, show_html, table_html
 from simsets_core.ui.shell.results import remembered
 
 
-def show_answer(review: PlanReview) -> None:
-    model = review.model
-    first = model.regimens[review.plan[0]]
-    cautions = " ".join(plan_cautions(review))
+def show_safety(review: PlanReview) -> None:
+    model = review.result.model
     show_html(
-        safety_html(review.result.model, first),
-        labelled("This plan:", plan_gain(review)),
-        labelled("Take care.", cautions) if cautions else "",
+        safety_html(model, review.model.regimens[review.plan[0]]),
         tag("p", patient.changed_assumptions(model)),
-        tag("small", assumed_for_plan(review) if _given_as_counts(review) else ""),
     )
 
 
@@ -51,7 +46,7 @@ def _given_as_counts(review: PlanReview) -> bool:
 def show_reading(result: PatientSets) -> None:
     model = result.model
     lines = (
-        f"The plan is outlined. Click a cell to change that year. {sets.REACHED} {patient.doses(model)}",
+        f"{sets.REACHED} {patient.doses(model)}",
         f"{sets.kind_explained(result.settings)} {sets.resolution(result)} {sets.how_to_read(result.settings)}",
         patient.healthy_days(model),
         "The number needed to treat is how many people follow the plan for one event fewer; the number needed to "
@@ -66,7 +61,13 @@ def show_reading(result: PatientSets) -> None:
 
 def show_comparison(review: PlanReview) -> None:
     model = review.model
-    show_html(tag("b", f"Of 100 people like this, in {span(model.years)}"))
+    cautions = " ".join(plan_cautions(review))
+    show_html(
+        labelled("This plan:", plan_gain(review)),
+        labelled("Take care.", cautions) if cautions else "",
+        tag("small", assumed_for_plan(review) if _given_as_counts(review) else ""),
+        tag("h3", f"Of 100 people like this, in {span(model.years)}"),
+    )
     draw(people, people_table(review), key="people", alt="Events and serious harms among 100 people")
     rows = remembered(
         "comparison", (model, review.plan.tobytes(), review.changes), lambda: comparison_rows(review)
@@ -85,11 +86,11 @@ def show_comparison(review: PlanReview) -> None:
 
 def show_options(review: PlanReview) -> None:
     if rows := remembered("options", (review.model, review.plan.tobytes()), lambda: option_rows(review)):
-        show_html(tag("b", "Another tablet, or something else?"), table_html(rows))
+        show_html(tag("h3", "Another tablet, or something else?"), table_html(rows))
 
 
 def show_pressures(review: PlanReview) -> None:
-    show_html(tag("b", "Blood pressure"))
+    show_html(tag("h3", "Blood pressure"))
     draw(
         pressure_paths,
         review.pressures(),
@@ -101,7 +102,7 @@ def show_pressures(review: PlanReview) -> None:
 def show_sensitivity(review: PlanReview) -> None:
     if not review.model.evidence.uncertain:
         return
-    table, heading = sensitivity_table(review), tag("b", "What the gain hangs on")
+    table, heading = sensitivity_table(review), tag("h3", "What the gain hangs on")
     if not table["moved"].any():
         show_html(heading, tag("small", "This plan is to stay as now, so there is no gain to doubt."))
         return

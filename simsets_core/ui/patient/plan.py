@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from simsets_core.charts.patient.cells import patient_key
 from simsets_core.charts.patient.plans import plan_cells
 from simsets_core.charts.patient.regimens import regimen_heatmap
 from simsets_core.checks import InputError
@@ -16,6 +17,7 @@ from simsets_core.ui.patient.state import Start, visit
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.clicks import draw_clickable
 from simsets_core.ui.shell.escaping import plain
+from simsets_core.ui.shell.html import key_html, show_html, tag
 from simsets_core.ui.shell.results import remembered
 from simsets_core.ui.shell.widgets import Bound, bind
 
@@ -81,6 +83,11 @@ class PlanEditor:
             key="heatmap plan",
             alt="Each year's set, with the plan outlined",
             clickable=True,
+        )
+        unit = " Doses are in mg a day." if self.model.evidence.names_drugs else ""
+        show_html(
+            key_html(patient_key(self.review.result)),
+            tag("small", f"The plan is outlined: click a cell to change that year.{unit}"),
         )
 
     def show_controls(self) -> None:

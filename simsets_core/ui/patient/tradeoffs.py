@@ -19,7 +19,6 @@ from simsets_core.hypertension.report.fronts import BURDEN_UNITS, DAILY_UNITS, g
 from simsets_core.hypertension.report.numbers import counted, span
 from simsets_core.hypertension.report.plan import describe
 from simsets_core.ui.patient.state import visit
-from simsets_core.ui.sets.answer import safety_html
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.clicks import draw_clickable
 from simsets_core.ui.shell.html import labelled, show_html, tag
@@ -87,17 +86,20 @@ def chosen_plan(fronts: Fronts) -> tuple[Plan, str]:
     return front.model.guideline_plan, "The guideline's plan"
 
 
-def show_chosen(model: Model, plan: Plan, title: str) -> None:
+def show_chosen(front: Front, plan: Plan, title: str) -> None:
+    model = front.model
     show_html(
-        safety_html(model, model.regimens[plan[0]]),
         labelled(f"{title}:", point_effect(model, plan)),
-        tag("small", f"{describe(model, plan)}. {patient.changed_assumptions(model)}"),
+        tag(
+            "small",
+            f"{describe(model, plan)}. {guideline_verdict(front)} {patient.changed_assumptions(model)}",
+        ),
     )
 
 
 def show_reading(front: Front) -> None:
     lines = (
-        "Each dot is a plan that no other beats on both counts. Click one to choose it. The fronts are exact; "
+        "Each dot is a plan that no other beats on both counts. The fronts are exact; "
         f"that of days holds {len(front.plans):,} plans, and a spread of them is drawn.",
         "A drug-year is one drug at any dose for a year, and a dose-year one standard dose; both are discounted. "
         "The chart's healthy days have nothing taken off for the dislike of tablets, as that is what it trades.",
@@ -114,7 +116,10 @@ def described(front: Front | HarmFront) -> pd.DataFrame:
 
 def show_medication_front(fronts: Fronts, chosen: Plan) -> None:
     front = fronts.medication
-    show_html(tag("b", "Healthy days against tablets"), tag("small", guideline_verdict(front)))
+    show_html(
+        tag("h3", "Healthy days against tablets"),
+        tag("small", "Higher and further left is better. Click a dot to choose its plan."),
+    )
     draw_clickable(
         front_chart,
         front_points(front, chosen),
@@ -122,13 +127,13 @@ def show_medication_front(fronts: Fronts, chosen: Plan) -> None:
         key="front chart",
         alt="Healthy days against medication",
         across=f"Medication in {span(front.model.years)}, {BURDEN_UNITS[front.measure]}",
-        up="Healthy days gained, before the dislike of tablets",
+        up="Healthy days gained, before any dislike",
     )
 
 
 def show_harm_front(fronts: Fronts, front: HarmFront, chosen: Plan) -> None:
     show_html(
-        tag("b", "Events against serious harms"),
+        tag("h3", "Events against serious harms"),
         tag("small", "Lower and further left is better. Most such harms pass."),
     )
     draw_clickable(
