@@ -21,15 +21,16 @@ with refusals():
     with st.container(horizontal=True, vertical_alignment="bottom"):
         state = state_picker(problem.outline)
         settings = results.kind_settings(own, controls)
+        results.show_guide(settings.kind)
     sets, run = results.model_sets(own, settings)
 
     if problem.has_choice[state]:
-        results.show_headline(own, sets, state)
+        results.show_headline(own, sets, settings, state)
         show_model_sets(sets, run, state, alpha=settings.alpha)
     else:
         st.info("This state has only one action, so there is nothing to compare. Choose another.")
     results.show_details(own, sets, state)
-    results.show_map(sets, state)
+    results.show_map(own, sets, state)
     if problem.has_costs:
         results.show_policies(own)
 

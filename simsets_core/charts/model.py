@@ -2,6 +2,7 @@
 
 import math
 from itertools import pairwise
+from typing import Any
 
 import altair as alt
 import numpy as np
@@ -28,6 +29,18 @@ from simsets_core.tables.models.wording import span
 PICKED = "picked"
 MOST_ROWS, MOST_COLUMNS = 24, 40
 _LONGEST_LABEL = 24
+_ROW_LABELS: dict[str, Any] = {
+    "labelLimit": 190,
+    "labelOverlap": False,
+    "labelFlush": False,
+    "labelPadding": 6,
+    "ticks": False,
+    "domain": False,
+}
+# In place of a set's size. Any set outranks them.
+_NO_CHOICE, _NO_DATA = -2, -1
+_SIGNS = {_NO_CHOICE: "", _NO_DATA: "?"}
+_WORDS = {_NO_CHOICE: "no choice", _NO_DATA: "too few data"}
 
 
 def size_cells(sets: ActionSets, chosen: int) -> pd.DataFrame:
@@ -37,11 +50,10 @@ def size_cells(sets: ActionSets, chosen: int) -> pd.DataFrame:
     states or epochs, and for the largest set among them; `state` is the index of that set's state.
     """
     mdp = sets.mdp
-    has_choice = mdp.allowed.sum(axis=-1) > 1
-    # -1 where there is no choice, so that any set outranks it.
-    size = np.where(has_choice, sets.members.sum(axis=-1), -1)
+    size = np.where(np.isnan(sets.difference).all(axis=-1), _NO_DATA, sets.members.sum(axis=-1))
+    size[mdp.allowed.sum(axis=-1) == 1] = _NO_CHOICE
     epochs = _blocks(mdp.n_epochs, MOST_COLUMNS)
-    states = _blocks(mdp.n_states, MOST_ROWS * (MOST_COLUMNS if mdp.endless else 1))
+    states = _blocks(mdp.n_states, _most_states(mdp))
     by_epochs = np.maximum.reduceat(size, epochs[:-1], axis=0)
     largest = np.column_stack(
         [first + by_epochs[:, first:end].argmax(axis=1) for first, end in pairwise(states)]
@@ -56,10 +68,10 @@ def size_cells(sets: ActionSets, chosen: int) -> pd.DataFrame:
         "state": state,
         "size": shown,
         "shade": shown / max(shown.max(), 2),
-        "sign": ["" if count < 0 else str(count) for count in shown.tolist()],
+        "sign": [_SIGNS.get(count, str(count)) for count in shown.tolist()],
         "chosen": (states[row] <= chosen) & (chosen < states[row + 1]),
         "State": state_names[row],
-        "Actions in the set": ["no choice" if count < 0 else str(count) for count in shown.tolist()],
+        "Actions in the set": [_WORDS.get(count, str(count)) for count in shown.tolist()],
     }
     if mdp.endless:
         row, column = np.divmod(row, MOST_COLUMNS)
@@ -81,10 +93,15 @@ def size_cells(sets: ActionSets, chosen: int) -> pd.DataFrame:
 
 
 def map_reading(mdp: MDP) -> str:
-    in_blocks = mdp.n_epochs > MOST_COLUMNS or mdp.n_states > MOST_ROWS * (MOST_COLUMNS if mdp.endless else 1)
-    return "Click to see a state." + (
-        " A cell shows the largest set of those it covers." if in_blocks else ""
-    )
+    """How to read the map, in a few words."""
+    in_blocks = mdp.n_epochs > MOST_COLUMNS or mdp.n_states > _most_states(mdp)
+    axes = "States run across." if mdp.endless else "Epochs run across."
+    blocks = "A cell shows the largest of several sets." if in_blocks else ""
+    return " ".join(filter(None, [axes, blocks, "Click to see a state."]))
+
+
+def _most_states(mdp: MDP) -> int:
+    return MOST_ROWS * (MOST_COLUMNS if mdp.endless else 1)
 
 
 def _blocks(count: int, most: int) -> Ints:
@@ -100,10 +117,12 @@ def size_map(cells: pd.DataFrame) -> alt.LayerChart:
     """From `size_cells`. A click is selected as PICKED, with its `state`."""
     by_epoch = "Epoch" in cells
     bands = alt.Scale(paddingInner=0.06)
-    across = alt.Axis(orient="top", labelAngle=0, labelOverlap="greedy", ticks=False, domain=False)
-    down = alt.Axis(labelLimit=190, labelOverlap=False, ticks=False, domain=False, labelPadding=6)
+    across = alt.Axis(
+        orient="top", labelAngle=0, labelOverlap="greedy", labelPadding=4, ticks=False, domain=False
+    )
+    down = alt.Axis(**_ROW_LABELS)
     base = alt.Chart().encode(
-        alt.X("across:O", title="Epoch", axis=across if by_epoch else None).scale(bands),
+        alt.X("across:O", title=None, axis=across if by_epoch else None).scale(bands),
         alt.Y("down:N", sort=alt.EncodingSortField("row", op="min"), title=None, axis=down).scale(bands),
         tooltip=tooltips(cells),
     )
@@ -113,7 +132,7 @@ def size_map(cells: pd.DataFrame) -> alt.LayerChart:
         .then(alt.Fill("shade:Q", scale=shades, legend=None))
         .otherwise(alt.value(LOOKS[NOT_ALLOWED].fill))
     )
-    boxes = base.mark_rect(aria=False, cursor="pointer").encode(fill=fill)
+    boxes = base.mark_rect(aria=False, cursor="pointer", cornerRadius=2).encode(fill=fill)
     signs = base.mark_text(
         aria=False, color=INK, cursor="pointer", fontSize=alt.expr("min(11, 0.7 * bandwidth('x'))")
     ).encode(text="sign:N")
@@ -132,49 +151,40 @@ def range_cells(ranges: pd.DataFrame, willingness: float, most: float) -> pd.Dat
     """From `willingness_ranges`, looked at up to `most`. Of many actions, those never in the set are left out."""
     if len(ranges) > MOST_ROWS:
         ranges = ranges.dropna().head(MOST_ROWS)
-    names = list(dict.fromkeys(map(str, ranges["action"])))
-    rank = np.array([names.index(str(action)) for action in ranges["action"]], int)
-    words = [span(low, high, most) for low, high in zip(ranges["low"], ranges["high"], strict=True)]
+    rank, names = pd.factorize(ranges["action"].map(str))
+    spans = pd.Series(
+        [span(low, high, most) for low, high in zip(ranges["low"], ranges["high"], strict=True)]
+    )
+    words = spans.groupby(rank).transform("; ".join)
     return pd.DataFrame(
         {
-            "action": np.array(shortened(names, _LONGEST_LABEL), object)[rank],
+            "label": pd.Series(shortened(names.tolist(), _LONGEST_LABEL))[rank].to_numpy() + "\n" + words,
             "rank": rank,
             "low": ranges["low"].to_numpy(),
             "high": ranges["high"].to_numpy(),
             "willingness": willingness,
             "most": most,
-            "Action": np.array(names, object)[rank],
-            "Willingness to pay": words,
+            "Action": names[rank],
+            "Willingness to pay": spans,
         }
     )
 
 
 def range_bars(cells: pd.DataFrame) -> alt.LayerChart:
-    """From `range_cells`: a bar for each range, with its words, and a line at the user's willingness."""
-    axis = alt.Axis(labelLimit=190, labelOverlap=False, ticks=False, domain=False, labelPadding=6)
-    base = alt.Chart().encode(
-        alt.Y("action:N", sort=alt.EncodingSortField("rank", op="min"), title=None, axis=axis),
-        tooltip=tooltips(cells),
-    )
-    money = alt.X(
-        "low:Q", title="Willingness to pay for a QALY", axis=alt.Axis(format="~s", tickCount=5, grid=False)
-    )
-    bars = base.mark_bar(color=tint(SUBJECT, 0.45), stroke=SUBJECT, cornerRadius=2).encode(money, x2="high:Q")
-
-    def words(on_left: bool) -> alt.Chart:
-        """They begin with a range in the left half of the chart, and end with one in the right half."""
-        side = "!(datum.low > datum.most / 2)" if on_left else "datum.low > datum.most / 2"
-        return (
-            base.transform_filter(side)
-            .transform_calculate(at="datum.low || 0" if on_left else "datum.high")
-            .mark_text(align="left" if on_left else "right", dx=5 if on_left else -5, color=INK, fontSize=12)
-            .encode(x="at:Q", text="Willingness to pay:N")
+    """From `range_cells`: a bar for each range, and a line at the user's willingness."""
+    two_lines = alt.Axis(**_ROW_LABELS, labelExpr="split(datum.value, '\\n')", labelOffset=-6, labelColor=INK)
+    money = alt.Axis(labelExpr="datum.value ? format(datum.value, '~s') : 0", tickCount=5, grid=False)
+    bars = (
+        alt.Chart()
+        .mark_bar(color=tint(SUBJECT, 0.58), stroke=SUBJECT, cornerRadius=2, size=16, invalid="show")
+        .encode(
+            alt.Y("label:N", sort=alt.EncodingSortField("rank", op="min"), title=None, axis=two_lines),
+            alt.X("low:Q", title="willingness to pay for a QALY", axis=money),
+            x2="high:Q",
+            opacity=alt.when("isValid(datum.low)").then(alt.value(1)).otherwise(alt.value(0)),
+            tooltip=tooltips(cells),
         )
-
-    extent = alt.Chart().mark_rule(opacity=0, aria=False).encode(x="most:Q")
-    line = alt.Chart().mark_rule(color=ACCENT, strokeWidth=2, aria=False).encode(x="max(willingness):Q")
-    return alt.LayerChart(
-        data=inline(cells),
-        layer=[bars, extent, line, words(True), words(False)],
-        height=alt.Step(ROW_HEIGHT + 8),
     )
+    extent = alt.Chart().mark_rule(opacity=0, aria=False).encode(x="most:Q")
+    line = alt.Chart().mark_rule(color=ACCENT, strokeWidth=2, aria=False).encode(x="willingness:Q")
+    return alt.LayerChart(data=inline(cells), layer=[bars, extent, line], height=alt.Step(34))

@@ -112,7 +112,7 @@ def command(file: Path, show: str, output: str, out: Path | None, **options: Any
         record, about["description"] = problem.record(settings), sets.description
         rows = partial(sets.to_frame, state, allowed_only=True)
         if reading:
-            print_paragraphs(sets.description, wording.outline(problem))
+            print_paragraphs(sets.description, wording.outline(problem), wording.scope(problem, settings))
             _print_sets(problem, sets, state, every_row=out is None)
     elif show == POLICIES:
         record = problem.record() | {"start": problem.outline.state_labels[state or 0]}

@@ -62,15 +62,13 @@ def test_sick_sicker_opens_on_its_plausible_sets(open_page):
 
 def test_the_headline_names_an_action_that_beats_the_policy(open_page):
     inputs = with_file(model_template(), horizon="1", state="worn", against="always run")
-    assert "Always run, epoch 1: run. Better: sell. Similar: no other action." in text_of(
-        open_page("model", inputs)
-    )
+    assert "Always run, epoch 1: run. Better: sell. Similar: none." in text_of(open_page("model", inputs))
 
 
 def test_no_number_is_written_with_an_exponent(open_page):
-    table = model_template().eval("reward = reward * 1e5")
+    table = TEMPLATES["draws"][1](20).eval("cost = cost * 1e4")
     words = text_of(open_page("model", with_file(table), B=10))
-    assert "differences under" in words
+    assert "Expected loss" in words
     assert "e+" not in words
 
 
@@ -168,7 +166,7 @@ def test_the_map_holds_each_blocks_largest_set(states, horizon):
         allowed=allowed,
     )
     sets = budget_sets(mdp, solve(mdp).policy, 1)
-    sizes = pd.DataFrame(np.where(allowed.sum(axis=1) > 1, sets.members.sum(axis=-1), -1))
+    sizes = pd.DataFrame(np.where(allowed.sum(axis=1) > 1, sets.members.sum(axis=-1), -2))
     cells = size_cells(sets, 3)
     assert len(cells) <= MOST_ROWS * MOST_COLUMNS
     assert not cells.duplicated(["down", "across"]).any()

@@ -9,7 +9,7 @@ from simsets_core.mdp.cost_effect import CostEffectModel
 from simsets_core.mdp.uncertain import CAUSAL_CAVEAT, ENOUGH_STEPS, UncertainMDP
 from simsets_core.sets.plausible import PlausibleSets
 from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, SIMILAR, ActionSets
-from simsets_core.tables.models.problem import Problem
+from simsets_core.tables.models.problem import Problem, SetSettings
 from simsets_core.tables.models.views import end_states
 from simsets_core.text import abridged, quoted
 
@@ -80,6 +80,18 @@ def too_few(problem: Problem, sets: ActionSets) -> str:
     )
 
 
+def scope(problem: Problem, settings: SetSettings) -> str:
+    """What the sets promise or leave out, where a reader might not expect it."""
+    words = []
+    if settings.kind == BUDGET:
+        words.append(
+            f"Any plan inside these sets loses at most {figure(settings.budget)} against {problem.control_name}."
+        )
+    if settings.kind != PLAUSIBLE and PLAUSIBLE in problem.kinds:
+        words.append("These sets are of the mean model, and do not allow for its draws.")
+    return " ".join(words)
+
+
 def headline(problem: Problem, sets: ActionSets, state: int) -> list[tuple[str, str]]:
     """The first choice in `state`, as headings and their words. It never omits an action that does better."""
     mdp = sets.mdp
@@ -101,11 +113,9 @@ def headline(problem: Problem, sets: ActionSets, state: int) -> list[tuple[str, 
         return [*lines, ("Too few data", "nothing can be compared in this state")]
     if (better := ~members & (difference > 0)).any():
         lines.append(("Better", named(better)))
-    lines.append((_OTHERS[sets.kind], named(members & ~is_control) or "no other action"))
+    lines.append((_OTHERS[sets.kind], named(members & ~is_control) or "none"))
     if sets.kind == BUDGET and (gains := members & (difference > 0)).any():
         lines.append(("Of those, better", named(gains)))
-    if (width := np.nanmax(sets.half_width[t, state])) > 0 and sets.kind != PLAUSIBLE:
-        lines.append(("Too small to tell", f"differences under {figure(width)}"))
     return lines
 
 

@@ -6,9 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from simsets_core.charts.model import PICKED, map_reading, range_bars, range_cells, size_cells, size_map
+from simsets_core.checks import Progress
 from simsets_core.sets.comparisons import REFERENCE_BATCHES, sbmcc
 from simsets_core.sets.plausible import PlausibleSets
-from simsets_core.sets.result import BUDGET, PLAUSIBLE, ActionSets
+from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, SIMILAR, ActionSets
 from simsets_core.sets.simulation import Run
 from simsets_core.tables.models import wording
 from simsets_core.tables.models.problem import SetSettings
@@ -26,6 +27,15 @@ from simsets_core.ui.shell.widgets import bind
 # Up to this many outcomes over all epochs, the batches that only the curve needs cost little.
 _SMALL_MODEL = 20_000
 _MOST_ROWS = 30
+_STATES_IN_FIGURE = 30
+_NOISE = "α holds for each epoch and state separately, and an interval's width is simulation noise."
+_GUIDES = {
+    SIMILAR: f"An action stays unless it is shown to differ from the policy by more than the margin. {_NOISE}",
+    NEAR_OPTIMAL: f"An action stays unless it is shown to be worse than the best by more than the margin. {_NOISE}",
+    BUDGET: "The sets are exact: however they are combined, the loss stays within the budget.",
+    PLAUSIBLE: "An action stays unless nearly all draws of the model (1 − α) put it beyond the margin. "
+    "Its expected loss is how far it falls short of each draw's best, on average.",
+}
 _MAP = "size map"
 
 
@@ -55,7 +65,7 @@ def model_sets(own: OwnModel, settings: SetSettings) -> tuple[ActionSets, Run | 
             "Solving", key, lambda progress: own.problem.sets(settings, progress=progress), "model run"
         )
 
-    def simulate(progress: Any) -> tuple[ActionSets, Run | None]:
+    def simulate(progress: Progress) -> tuple[ActionSets, Run | None]:
         small = own.mdp.outcomes.row.size * (own.mdp.n_epochs if own.mdp.stationary else 1) <= _SMALL_MODEL
         sets, run = own.problem.sets(
             settings, curve_batches=REFERENCE_BATCHES if small else 0, progress=progress
@@ -72,12 +82,13 @@ def model_sets(own: OwnModel, settings: SetSettings) -> tuple[ActionSets, Run | 
     ), run
 
 
-def show_headline(own: OwnModel, sets: ActionSets, state: int) -> None:
+def show_headline(own: OwnModel, sets: ActionSets, settings: SetSettings, state: int) -> None:
     parts = (
         f"{tag('b', f'{heading}:')} {tag('span', f'{words}.')}"
         for heading, words in wording.headline(own.problem, sets, state)
     )
-    show_html(f"<p>{' '.join(parts)}</p>", tag("small", wording.too_few(own.problem, sets)))
+    small = f"{wording.scope(own.problem, settings)} {wording.too_few(own.problem, sets)}"
+    show_html(f"<p>{' '.join(parts)}</p>", tag("small", small.strip()))
 
 
 def show_details(own: OwnModel, sets: ActionSets, state: int) -> None:
@@ -128,7 +139,10 @@ def show_policies(own: OwnModel) -> None:
             _show_table("", wording.policies_table(compared))
 
 
-def show_map(sets: ActionSets, state: int) -> None:
+def show_map(own: OwnModel, sets: ActionSets, state: int) -> None:
+    """Unless the figure already shows every state that has a choice."""
+    if own.problem.has_choice.sum() <= (_STATES_IN_FIGURE if sets.mdp.endless else 1):
+        return
     inputs, labels = part(ModelInputs), sets.mdp.state_labels
 
     def pick() -> None:
@@ -146,3 +160,11 @@ def show_map(sets: ActionSets, state: int) -> None:
         on_select=pick,
         alt="Map of the sets' sizes",
     )
+
+
+def show_guide(kind: str) -> None:
+    with st.popover("How to read this"):
+        st.markdown(
+            "Each cell changes one action once, with the policy followed afterwards. "
+            f"{_GUIDES[kind]} Click a column for its differences."
+        )
