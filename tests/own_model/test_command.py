@@ -197,7 +197,7 @@ def test_draws_give_plausible_sets_unless_another_kind_is_asked_for(mdp):
 
 def test_counts_say_where_data_are_too_few_and_only_a_log_has_the_caveat(mdp):
     out, err = mdp("counts.csv --horizon 3")
-    assert "Too few data for 2 of 6 choices, which are in no set: sell in good, run in worn." in err
+    assert re.search(r"Too few data for 2 of 6 choices, which are in no set .* In 'good': sell\.", err)
     assert "Chance of being best" in out
     assert CAUSAL_CAVEAT not in err
     assert CAUSAL_CAVEAT in mdp("log.csv")[1]

@@ -73,10 +73,11 @@ class Listing:
         """If there are end states, the states after the first that no other leads to.
 
         A state that has one name among the next states and another among the rows looks like this.
+        Numbered states have no other names.
         """
         happens = self.weight > 0
         state, next_state = self.state[happens], self.next_state[happens]
-        if np.isin(next_state, state).all():
+        if isinstance(self.state_labels[0], int) or np.isin(next_state, state).all():
             return []
         unreached = np.setdiff1d(state, np.r_[next_state[next_state != state], state[:1]])
         return [str(self.state_labels[index]) for index in unreached.tolist()]

@@ -80,6 +80,11 @@ class Problem:
         return isinstance(self.model, CostEffectModel)
 
     @property
+    def has_ranges(self) -> bool:
+        """Ranges of willingness are exact, which a model from counts is not."""
+        return self.has_costs and self.counts is None
+
+    @property
     def counts(self) -> Floats | None:
         """[S, A]: how often each action was seen, for a model from counts or a log."""
         return self.outline.counts if isinstance(self.outline, UncertainMDP) else None

@@ -24,8 +24,6 @@ _OTHERS = {
 
 def figure(value: float, signed: bool = False) -> str:
     """Three significant digits or the whole number, with an exponent only at the extremes."""
-    if math.isnan(value):
-        return ""
     sign = "+" if signed and value else ""
     if value and not 1e-6 <= abs(value) < 1e15:
         return f"{value:{sign}.3g}"
@@ -46,6 +44,8 @@ def outline(problem: Problem) -> str:
     if isinstance(model, CostEffectModel) and model.costs.discount != mdp.discount:
         discount += f" for QALYs and {model.costs.discount:.4g} for costs"
     words = f"{_counted(mdp.n_states, 'state')}, {_counted(mdp.n_actions, 'action')}, {length}, {discount}"
+    if problem.willingness is not None:
+        words += f", a QALY worth {figure(problem.willingness)}"
     if not isinstance(mdp, UncertainMDP):
         return f"{words}."
     if mdp.counts is None:
@@ -67,16 +67,22 @@ def caveat(problem: Problem) -> str:
     )
 
 
-def too_few(problem: Problem, sets: ActionSets) -> str:
+def too_few(problem: Problem, sets: ActionSets, state: int) -> str:
+    """How many choices lack data in the whole model, and which of them are in `state`."""
     if problem.counts is None:
         return ""
     mdp, choices = problem.outline, problem.outline.allowed[0] & problem.has_choice[:, None]
     if not (lacking := choices & np.isnan(sets.difference).any(axis=0)).any():
         return ""
-    pairs = [f"{mdp.action_labels[a]} in {mdp.state_labels[s]}" for s, a in np.argwhere(lacking)[:4].tolist()]
+    here = [mdp.action_labels[action] for action in np.flatnonzero(lacking[state]).tolist()]
+    named = (
+        f" In {quoted(str(mdp.state_labels[state]))}: {abridged(here, _MOST_NAMED, counted=True)}."
+        if here
+        else ""
+    )
     return (
-        f"Too few data for {lacking.sum():,} of {choices.sum():,} choices, which are in no set: "
-        f"{abridged(pairs, 3)}. An action and its control each need {ENOUGH_STEPS} steps."
+        f"Too few data for {lacking.sum():,} of {choices.sum():,} choices, which are in no set "
+        f"(an action and its control each need {ENOUGH_STEPS} steps).{named}"
     )
 
 
@@ -120,9 +126,12 @@ def headline(problem: Problem, sets: ActionSets, state: int) -> list[tuple[str, 
 
 
 def chances_table(problem: Problem, sets: PlausibleSets, state: int) -> pd.DataFrame:
-    """The first choice in `state`, in words: a row for each action, the likeliest to be best first."""
+    """The first choice in `state`, in words: a row for each action with enough data, the likeliest best first."""
     rows = sets.to_frame(state, allowed_only=True)
     rows = rows[rows["epoch"] == problem.first_choice(state) + 1]
+    if problem.counts is not None:
+        rows = rows.assign(steps=problem.counts[state, sets.mdp.allowed[0, state]])
+    rows = rows[rows["difference"].notna()].sort_values(["chance_best", "difference"], ascending=False)
     table = pd.DataFrame(
         {
             "Action": rows["action"],
@@ -136,13 +145,12 @@ def chances_table(problem: Problem, sets: PlausibleSets, state: int) -> pd.DataF
         }
     )
     if problem.counts is not None:
-        table["Steps seen"] = [f"{count:,.0f}" for count in problem.counts[state, sets.mdp.allowed[0, state]]]
-    return table.loc[rows.sort_values(["chance_best", "difference"], ascending=False).index]
+        table["Steps seen"] = rows["steps"].map("{:,.0f}".format)
+    # One action alone is best by default.
+    return table if len(table) > 1 else table.drop(columns=["Chance of being best", "Expected loss"])
 
 
 def _share(chance: float) -> str:
-    if math.isnan(chance):
-        return ""
     return "under 1%" if 0 < chance < 0.005 else "over 99%" if 0.995 <= chance < 1 else f"{chance:.0%}"
 
 
@@ -189,7 +197,8 @@ def _where(problem: Problem, state: int) -> str:
 
 
 def chances_title(problem: Problem, state: int) -> str:
-    return f"Which action is best in {_where(problem, state)}?"
+    among = "" if problem.counts is None else ", of those with enough data"
+    return f"Which action is best in {_where(problem, state)}{among}?"
 
 
 def policies_title(problem: Problem, start: int) -> str:

@@ -87,7 +87,7 @@ def show_headline(own: OwnModel, sets: ActionSets, settings: SetSettings, state:
         f"{tag('b', f'{heading}:')} {tag('span', f'{words}.')}"
         for heading, words in wording.headline(own.problem, sets, state)
     )
-    small = f"{wording.scope(own.problem, settings)} {wording.too_few(own.problem, sets)}"
+    small = f"{wording.scope(own.problem, settings)} {wording.too_few(own.problem, sets, state)}"
     show_html(f"<p>{' '.join(parts)}</p>", tag("small", small.strip()))
 
 
@@ -97,10 +97,11 @@ def show_details(own: OwnModel, sets: ActionSets, state: int) -> None:
     panels = []
     if has_choice and isinstance(sets, PlausibleSets):
         chances = wording.chances_table(problem, sets, state)
-        panels.append(lambda: _show_table(wording.chances_title(problem, state), chances))
-    if has_choice and problem.has_costs and problem.counts is None:
+        if len(chances):
+            panels.append(lambda: _show_table(wording.chances_title(problem, state), chances))
+    if has_choice and problem.has_ranges:
         panels.append(lambda: _show_ranges(own, state))
-    for column, panel in zip(st.columns(len(panels), gap="large") if panels else (), panels, strict=True):
+    for column, panel in zip(st.columns(len(panels), gap="medium") if panels else (), panels, strict=True):
         with column, refusals():
             panel()
 
@@ -124,13 +125,15 @@ def _show_ranges(own: OwnModel, state: int) -> None:
 def show_policies(own: OwnModel) -> None:
     """Cost, QALYs and incremental ratio of the policies that the user picks."""
     problem, inputs = own.problem, part(ModelInputs)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    left, right = st.columns([1, 3])
+    with left:
         start = widgets.select(
-            "From a start in", bind(inputs, "start"), map(str, problem.outline.state_labels), width=220
+            "From a start in", bind(inputs, "start"), map(str, problem.outline.state_labels)
         )
-        picked = bind(inputs, "compared")
-        if picked.value is None:
-            picked = picked._replace(value=problem.default_compared[:_MOST_ROWS])
+    picked = bind(inputs, "compared")
+    if picked.value is None:
+        picked = picked._replace(value=problem.default_compared[:_MOST_ROWS])
+    with right:
         names = widgets.several("Policies to price", picked, problem.policy_names)
     if names:
         at = problem.outline.state_index(start)
