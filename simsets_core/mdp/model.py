@@ -234,8 +234,6 @@ class MDP:
             self.require_horizon("terminal")
         return values
 
-    _checked_terminal = checked_terminal
-
 
 def _broadcast(array: np.ndarray, shape: tuple[int, ...]) -> Any:
     """A read-only view. `np.broadcast_to` takes microseconds, which count in a small model."""

@@ -49,9 +49,7 @@ class SimulatorMDP(MDP):
                 "step must be a function step(t, state, action, omega) -> (next_states, rewards)."
             )
         self.step = step
-        self.terminal: Floats | Terminal = (
-            terminal if callable(terminal) else self._checked_terminal(terminal)
-        )
+        self.terminal: Floats | Terminal = terminal if callable(terminal) else self.checked_terminal(terminal)
         self.allowed = self.checked_actions(
             "allowed", np.ones(self.shape[1:], bool) if allowed is None else allowed
         )

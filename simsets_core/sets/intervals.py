@@ -31,6 +31,8 @@ class Comparison:
     def __init__(
         self, run: Run, wanted: tuple[int | slice, int | slice], alpha: float, quantile: str, margin: float
     ) -> None:
+        if not isinstance(run, Run):
+            raise InputError(f"run must be the result of sbpe or sbbi, not {type(run).__name__}.")
         self.alpha, self.margin = checks.positive("alpha", alpha, 1), checks.number("margin", margin, 0)
         self.method = QUANTILES[checks.one_of("quantile", quantile, QUANTILES)]
         if run.common_draws and self.method is not calibrated:

@@ -13,7 +13,7 @@ from simsets_core.mdp.exact import tie_tolerance
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, Policy, action_chances, best_action
 from simsets_core.sets.families import Families
-from simsets_core.sets.samplers import open_sampler
+from simsets_core.sets.samplers import open_sampler, require_sampler
 from simsets_core.sets.samplers.samples import PILOT, Draws, Moves, Sampler, Samples, StateValues
 
 Seed = int | np.random.Generator | np.random.SeedSequence | None
@@ -90,6 +90,7 @@ def sbpe(
 
     Returns a Run for `sbmcc`. Its `value` is [T, S, A].
     """
+    require_sampler(mdp)
     return _simulate(mdp, mdp.checked_policy(policy, mdp.allowed), batches, batch_size, rng, **options)
 
 
@@ -104,6 +105,7 @@ def sbbi(
 
     It takes the same parameters but for the policy, and needs a horizon. The Run's `policy` is [T, S].
     """
+    require_sampler(mdp)
     mdp.require_horizon("The search for near-optimal sets (sbbi)")
     return _simulate(mdp, None, batches, batch_size, rng, **options)
 

@@ -86,7 +86,7 @@ def smallest_size(
     if not enough:
         raise InputError(
             f"That {aim} is out of reach: B = {size[0]:,} and K = {size[1]:,} give a half-width "
-            f"{excess:.3g} times too large."
+            f"{excess:,.{0 if excess >= 10 else 2}f} times too large."
         )
     return min(enough, key=lambda found: found.batches * found.batch_size)
 

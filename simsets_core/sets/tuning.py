@@ -17,6 +17,7 @@ from simsets_core.mdp.simulator import SimulatorMDP
 from simsets_core.sets.comparisons import DEFAULT_ALPHA, first_comparison, sbmcc
 from simsets_core.sets.quantiles import QUANTILES
 from simsets_core.sets.result import ActionSets, minus_control
+from simsets_core.sets.samplers import require_sampler
 from simsets_core.sets.simulation import (
     DEFAULT_BATCH_SIZE,
     DEFAULT_BATCHES,
@@ -54,6 +55,7 @@ class Study:
     progress: Progress | None = None
 
     def __post_init__(self) -> None:
+        require_sampler(self.mdp)
         checks.positive("alpha", self.alpha, 1)
         checks.number("margin", self.margin, 0)
         object.__setattr__(self, "state", self.mdp.state_index(self.state))

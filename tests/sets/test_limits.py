@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from simsets_core import FiniteMDP, InputError, Study, sbbi, sbmcc, sbpe
+from simsets_core.mdp.examples import sick_sicker
 from simsets_core.sets import tuning
 from simsets_core.sets.kinds import sets_of_kind
 from tests.models import from_rows, random_mdp, simulator_of
@@ -63,3 +64,14 @@ def test_a_sweep_checks_all_its_points_before_it_simulates(sweep, message, monke
 def test_plausible_sets_need_an_uncertain_model():
     with pytest.raises(InputError, match="need an uncertain model"):
         sets_of_kind(*random_mdp(0), "plausible")
+
+
+@pytest.mark.parametrize("call", [lambda model: sbpe(model, "B"), sbbi, lambda model: Study(model, "B")])
+def test_a_model_that_cannot_be_sampled_is_refused_with_the_way_on(call):
+    with pytest.raises(InputError, match=r"not CostEffectModel.*at\(willingness\)"):
+        call(sick_sicker())
+
+
+def test_a_model_in_place_of_a_run_is_refused():
+    with pytest.raises(InputError, match="run must be the result of sbpe or sbbi"):
+        sbmcc(random_mdp(0)[0])

@@ -202,3 +202,11 @@ def test_a_simulators_size_is_found_from_small_runs_and_common_draws_shrink_it()
     )
     assert common.batches * common.batch_size < apart.batches * apart.batch_size / 10
     assert sum(calls) < 2 * 50 * 10_000
+
+
+@pytest.mark.parametrize("common_draws", [False, True])
+def test_one_actions_common_huge_penalty_widens_no_other_interval(common_draws):
+    simulator = one_decision(lambda a, omega: [100 + omega, 10 + omega, -1e12 * (omega < 0.3)][a], 3)
+    sets = sbmcc(sbpe(simulator, [0], common_draws=common_draws, **SIZE))
+    assert sets.members[0, 0].tolist() == [True, False, False]
+    assert sets.half_width[0, 0, 1] < 0.02

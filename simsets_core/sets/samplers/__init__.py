@@ -22,10 +22,16 @@ def open_sampler(
     mdp: MDP, control: Control | None, draws: Draws, workers: int | None
 ) -> AbstractContextManager[Sampler]:
     """The model's sampler, on `workers` cores, for a `control` that is given or yet to be found."""
-    raise InputError(
-        f"sbpe and sbbi take a FiniteMDP or a SimulatorMDP, not a {type(mdp).__name__}. "
-        "For an UncertainMDP, use plausible_sets, or its `mean`."
-    )
+    raise NotImplementedError
+
+
+def require_sampler(mdp: object) -> None:
+    """Refuse a model of a kind that has registered no sampler."""
+    if open_sampler.dispatch(type(mdp)) is open_sampler.dispatch(object):
+        raise InputError(
+            f"mdp must be a FiniteMDP or a SimulatorMDP, not {type(mdp).__name__}. Of a CostEffectModel, take "
+            ".at(willingness). Of an UncertainMDP, take .mean, or use plausible_sets."
+        )
 
 
 @open_sampler.register(FiniteMDP)

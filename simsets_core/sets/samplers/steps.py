@@ -26,7 +26,7 @@ class StepCall(NamedTuple):
         try:
             output = self.simulate(omega)
         except Exception as error:
-            hint = f" omega is an array of {omega.size:,} draws: use np.where in place of if."
+            hint = " omega is an array: use np.where in place of if, or SimulatorMDP.from_step for one draw at a time."
             error.add_note(f"In {self.name}.{hint if self.source == 'omega' else ''}")
             raise
         if not isinstance(output, tuple | list) or len(output) != 2:

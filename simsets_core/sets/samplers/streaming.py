@@ -21,8 +21,10 @@ from simsets_core.sets.samplers.steps import StepCall
 from simsets_core.sets.samplers.tallies import Drawn, Job, run_job
 
 # A skewed or rare loss is mostly under-drawn. So a variance gets room for this many more draws, each as far
-# out as the farthest that any action of the state showed: enough for Pareto tails of index 1.5.
+# out as the farthest that was seen: enough for Pareto tails of index 1.5.
 _MISSED_DRAWS = 20
+# A loss that one action drew less often than this may have escaped the state's other actions altogether.
+_RARE = 100
 # Draws that differ by less than this share of their size are equal but for rounding.
 _ROUNDING = 1e-12
 
@@ -47,7 +49,8 @@ class StreamingSampler:
         return StateValues.of_controls(out, families, mdp.n_epochs, draws)
 
     def fill(self, out: Samples, t: int, later: StateValues, draws: Draws, families: Families | None) -> None:
-        jobs, weights = [], families and np.split(families.weights, families.starts[1:])
+        jobs = []
+        weights = None if families is None else np.split(families.weights, families.starts[1:])
         for s, allowed in enumerate(self.mdp.allowed[t]):
             steps = {a: self._step(t, s, a) for a in np.flatnonzero(allowed).tolist()}
             if draws.common:
@@ -72,11 +75,8 @@ class StreamingSampler:
         discount = self.mdp.discount
         self._latest = list(chain(*self.parallel_map(partial(run_job, discount * later.value, draws), jobs)))
         for row, (own, compared, reached, frequency) in enumerate(self._latest):
-            out.origin[row], out.offsets[row], out.variances[row] = (
-                own.origin,
-                own.offsets,
-                compared.variances,
-            )
+            out.origin[row], out.offsets[row] = own.origin, own.offsets
+            out.variances[row] = compared.variances
             out.inherited[row] = discount * frequency @ later.error[reached]
         if families is not None:
             _allow_for_missed_draws(out, self._latest, families, draws)
@@ -84,17 +84,18 @@ class StreamingSampler:
 
 
 def _allow_for_missed_draws(out: Samples, rows: list[Drawn], families: Families, draws: Draws) -> None:
-    farthest = np.maximum.reduceat(
-        [max(row.own.farthest, row.compared.farthest) for row in rows], families.starts
-    )
-    room = _MISSED_DRAWS * families.to_rows(farthest) ** 2 / (draws.batches * draws.batch_size)
-    seen = np.array([row.own.pooled_variance for row in rows])
+    total = draws.batches * draws.batch_size
+    seen, farthest = np.array([(row.own.pooled_variance, row.own.farthest) for row in rows]).T
+    rare = np.where(total * seen < _RARE * farthest**2, farthest, 0)
+    in_state = families.to_rows(np.maximum.reduceat(rare, families.starts))
+    reach = np.maximum(np.maximum(farthest, in_state), [row.compared.farthest for row in rows])
+    room = _MISSED_DRAWS * reach**2 / total
     out.least_variance[:] = room + [row.compared.pooled_variance for row in rows]
     if draws.common:
         # The control's difference from itself is certain.
         out.least_variance[families.weights == 1] = 0
     out.unseen_variance[:] = unseen_part(room + seen, seen)
-    out.constant[:] = [row.own.farthest == 0 for row in rows]
+    out.constant[:] = farthest == 0
 
 
 def _mark_fragile(out: Samples, rows: list[Drawn], later: StateValues, discount: float, draws: Draws) -> None:
