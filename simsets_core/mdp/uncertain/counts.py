@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from simsets_core import checks
 from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.uncertain.evaluation import Chunk, spans
+from simsets_core.mdp.uncertain.steps import Steps, by_pair, joined, reward_error, reward_parts, sparse_matrix
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -22,15 +23,6 @@ _MOST_ENDS = 8
 # The pull towards the end states shortens every episode, which biases all values together. So each draw scales it
 # by one factor, from this to 1, and the intervals take in that bias.
 _LEAST_PULL = 0.1
-
-
-class Steps(NamedTuple):
-    """How often a pair, the flat index of (state, action), led to a next state with a reward."""
-
-    pair: Ints
-    next_state: Ints
-    count: Floats  # type: ignore[assignment]
-    reward: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +38,7 @@ class Posterior:
     @cached_property
     def counts(self) -> Floats:
         """[S, A]"""
-        return self._by_pair(self.steps.pair, self.steps.count)
+        return by_pair(self.steps.pair, self.steps.count, self.model.shape[1:])
 
     @cached_property
     def ended(self) -> Flags:
@@ -120,7 +112,7 @@ class Posterior:
         added = spread[np.arange(model.n_states).repeat(model.n_actions)].tocoo()
         pseudo = (added.row, added.col, added.data, self._rewards(added.row, added.col))
         steps = Steps._make(map(np.concatenate, zip(self._seen, pseudo, strict=True)))
-        (pair, next_state, weight, reward), _ = _joined(steps, model.n_states)
+        (pair, next_state, weight, reward), _ = joined(steps, model.n_states)
         return {
             "state": pair // model.n_actions,
             "action": pair % model.n_actions,
@@ -162,7 +154,7 @@ class Posterior:
                 *(np.broadcast_arrays(*part) for part in (*parts, (1.0, resting, resting))), strict=True
             )
             weight, tail, head = (np.concatenate([array.ravel() for array in column]) for column in columns)
-            return _matrix(weight / np.bincount(tail, weight)[tail], tail, head, (n_states, n_states))
+            return sparse_matrix(weight / np.bincount(tail, weight)[tail], tail, head, (n_states, n_states))
 
         onward = chances(
             (count, state, next_state), (arrivals[reached], live[visits[live] == 0, None], reached)
@@ -179,12 +171,8 @@ class Posterior:
         return steps.indices.take(entry.clip(steps.indptr[origin], steps.indptr[origin + 1] - 1))
 
     @cached_property
-    def _joined(self) -> tuple[Steps, Ints]:
-        return _joined(self.steps, self.model.n_states)
-
-    @property
     def _seen(self) -> Steps:
-        return self._joined[0]
+        return joined(self.steps, self.model.n_states)[0]
 
     def _rewards(self, pair: Ints, next_state: Ints) -> Floats:
         """Of pseudo-steps."""
@@ -200,56 +188,10 @@ class Posterior:
 
     @cached_property
     def _reward_parts(self) -> tuple[Floats, Floats]:
-        """A reward that was never seen is taken as a part for the pair plus one for the next state.
-
-        The least-squares fit is exact where rewards are paid for acting, for arriving, or for both.
-        """
-        from scipy.sparse.linalg import lsqr  # slow to import
-
-        pair, next_state, count, reward = self._seen
-        pairs = self.counts.size
-        entry, part = np.tile(np.arange(pair.size), 2), np.concatenate([pair, pairs + next_state])
-        weight = np.sqrt(count)
-        totals = np.bincount(part, count[entry], pairs + self.model.n_states)
-        scale = 1 / np.sqrt(np.where(totals > 0, totals, 1))
-        design = _matrix(weight[entry] * scale[part], entry, part, (pair.size, scale.size))
-        parts = scale * lsqr(design, weight * reward, atol=1e-12, btol=1e-12, iter_lim=300)[0]
-        of_pair, visits = parts[:pairs].reshape(self.counts.shape), self.counts.sum(axis=1)
-        of_state = np.vecdot(self.counts, of_pair) / np.where(visits > 0, visits, 1)
-        return np.where(self.counts > 0, of_pair, of_state[:, None]).ravel(), parts[pairs:]
+        return reward_parts(self._seen, self.counts)
 
     @cached_property
     def _reward_error(self) -> Floats:
-        """[S, A]: the standard error of a mean reward, beyond what its next states' chances account for."""
         if self.known_rewards is not None:
             return np.zeros(self.counts.shape)
-        (pair, _, count, reward), (seen, entry) = self.steps, self._joined
-        squares = self._by_pair(pair, count * (reward - seen.reward[entry]) ** 2)
-        repeats = self._by_pair(seen.pair, np.maximum(seen.count - 1, 0))
-        in_state = squares.sum(axis=1, keepdims=True) / np.maximum(repeats.sum(axis=1, keepdims=True), 1)
-        variance = (squares + _PSEUDO_STEPS * in_state) / (repeats + _PSEUDO_STEPS)
-        # The Dirichlet draws already carry the noise of a step that is alone in its next state.
-        left = (repeats + _PSEUDO_STEPS + 2) / (self.counts + _PSEUDO_STEPS + 1)
-        unseen = np.cov(reward, aweights=count, ddof=0)
-        error = np.sqrt(np.where(self.counts > 0, variance * left / np.maximum(self.counts, 1), unseen))
-        return np.where(self.ended[:, None], 0, error)
-
-    def _by_pair(self, pair: Ints, values: Floats) -> Floats:
-        n_states, n_actions = self.model.shape[1:]
-        return np.bincount(pair, values, n_states * n_actions).astype(float).reshape(n_states, n_actions)
-
-
-def _joined(steps: Steps, n_states: int) -> tuple[Steps, Ints]:
-    """One entry for each pair and next state, sorted, with its mean reward; and the entry of each of `steps`."""
-    pair, next_state, count, reward = steps
-    _, first, entry = np.unique(pair * n_states + next_state, return_index=True, return_inverse=True)
-    total: np.ndarray = np.bincount(entry, count)
-    # Offsets from one of the rewards, so that equal rewards have exactly their own mean.
-    mean = reward[first] + np.bincount(entry, count * (reward - reward[first][entry])) / total
-    return Steps(pair[first], next_state[first], total, mean), entry
-
-
-def _matrix(values: Floats, rows: Ints, columns: Ints, shape: tuple[int, int]) -> "csr_array":
-    from scipy.sparse import csr_array  # slow to import
-
-    return csr_array((values, (rows, columns)), shape)
+        return np.where(self.ended[:, None], 0, reward_error(self.steps, self.counts, _PSEUDO_STEPS))

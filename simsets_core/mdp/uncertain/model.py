@@ -16,10 +16,11 @@ from simsets_core.mdp.labels import Labels
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, MixedPolicy, Policy, action_chances
 from simsets_core.mdp.uncertain import draws as given_draws
-from simsets_core.mdp.uncertain.counts import ENOUGH_STEPS, Posterior, Steps
+from simsets_core.mdp.uncertain.counts import ENOUGH_STEPS, Posterior
 from simsets_core.mdp.uncertain.draws import GivenDraws
 from simsets_core.mdp.uncertain.evaluation import Chunk, one_ahead
 from simsets_core.mdp.uncertain.logs import logged_steps
+from simsets_core.mdp.uncertain.steps import Steps
 
 
 class UncertainMDP(MDP):
