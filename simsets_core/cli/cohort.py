@@ -131,7 +131,7 @@ def _choices(options: dict[str, Any]) -> Choices:
     for text in options["codes"]:
         usage = ("--codes", "sex:1=male,2=female")
         key, pairs = _split(text, ":", *usage)
-        codes.setdefault(key, {}).update(_split(pair, "=", *usage) for pair in pairs.split(","))
+        codes[key] = codes.pop(key, {}) | dict(_split(pair, "=", *usage) for pair in pairs.split(","))
     return replace(
         saved,
         columns={**saved.columns, **columns},

@@ -225,6 +225,14 @@ def test_half_an_answer_about_codes_is_asked_again(codes):
     assert asked(table({"sex": [1, 1, 2]}), codes={"sex": codes})[0].needs is Needs.CODES
 
 
+def test_the_later_of_two_answers_about_codes_wins():
+    codes = {"Gender": {1: "male", 2: "female"}, "sex": {1: "female", 2: "male"}}
+    assert values(read_cohort(table({"Gender": [1, 2]}, "sex"), choices=Choices(codes=codes)), "sex") == [
+        "female",
+        "male",
+    ]
+
+
 def test_an_empty_cell_is_a_no_once_the_user_says_so():
     frame = table({"Smoker": ["yes", ""]})
     assert values(read_cohort(frame), "smoker") == [True, None]

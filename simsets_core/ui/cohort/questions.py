@@ -121,7 +121,8 @@ def _code_controls(place: str, field: str, column: Column, found: dict[str, str 
     if codes.is_unclear(field, column, {**found, **given}, given):
         st.error("Say which means {}, and which {}.".format(*codes.MEANINGS[field]))
         return
-    inputs.change(codes={**inputs.choices.codes, column.heading: given})
+    others = {key: it for key, it in inputs.choices.codes.items() if key != column.heading}
+    inputs.change(codes=others | {column.heading: given})
     inputs.drafts.clear()
     st.rerun()
 

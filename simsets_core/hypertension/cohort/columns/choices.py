@@ -65,17 +65,17 @@ class Choices:
         """The headings chosen for the field `name`."""
         return _several(self.columns[name])
 
-    def meanings(self, name: str, key: str) -> dict[str, str | None]:
-        """The codes given under `key`, a field or a heading, as meanings of the field `name`."""
+    def meanings(self, name: str, *keys: str) -> dict[str, str | None]:
+        """The codes given under `keys`, fields or headings, as meanings of the field `name`. The later wins."""
 
         def meaning(code: object, word: str) -> str:
             understood = codes.word_meaning(name, str(word)) or word
-            return checks.one_of(f"The meaning of {key} {code!r}", understood, codes.MEANINGS[name])
+            return checks.one_of(f"The meaning of {keys[0]} {code!r}", understood, codes.MEANINGS[name])
 
         return {
             label_key(str(code)): None if word is None else meaning(code, word)
             for under, given in self.codes.items()
-            if name_key(under) == name_key(key)
+            if name_key(under) in map(name_key, keys)
             for code, word in given.items()
         }
 

@@ -183,7 +183,7 @@ def _find_codes(reading: Reading, choices: Choices) -> None:
         found = codes.meanings(name, column, given)
         # Several columns need not share their codes, so the field's go only to those that need them.
         if len(reading.columns) == 1 or codes.is_unclear(name, column, found, given):
-            given = choices.meanings(name, name) | given
+            given = choices.meanings(name, column.heading, name)
             found = codes.meanings(name, column, given)
         reading.codes.append(found)
         if codes.is_unclear(name, column, found, given):
