@@ -99,6 +99,15 @@ def test_a_large_cohort_waits_for_a_click(with_file, monkeypatch):
     assert len(page.dataframe[0].value) == 3
 
 
+def test_downloads_carry_the_settings_and_a_large_workbook_holds_the_first_year(with_file, monkeypatch):
+    tables = {}
+    monkeypatch.setitem(results.DOWNLOADS, "xlsx", ("Excel", 2))
+    monkeypatch.setattr(results, "download_table", lambda label, table, *_: tables.update({label: table()}))
+    with_file(table_bytes(synthetic_cohort(3)))
+    assert [len(tables[label]) for label in ("Excel, year 1", "Parquet")] == [3, 30]
+    assert [set(table["batches"]) for table in tables.values()] == [{20}] * 5
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

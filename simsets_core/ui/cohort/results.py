@@ -1,6 +1,8 @@
 """The Cohort page's run, and what is shown of its result."""
 
+import math
 from collections.abc import Hashable
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -26,8 +28,12 @@ from simsets_core.ui.shell.widgets import bind, pressed
 GROUPINGS = {"stage": "BP stage", "age": "Age", "sex": "Sex", "risk": "Risk", "step": "Next step"}
 # A larger cohort waits for a click, so that its columns can be checked and several controls moved first.
 RUNS_UNASKED = 2000
-# Excel is slow to write, so a larger cohort's workbook has a row for each patient, and not for each year.
-EXCEL_ALL_YEARS = 3000
+# Each format's button, and the largest cohort that gets all years in it: Excel is slow to write, CSV is large.
+DOWNLOADS = {
+    "csv": ("Everyone's sets (CSV)", 30_000),
+    "xlsx": ("Excel", 5_000),
+    "parquet": ("Parquet", math.inf),
+}
 
 
 def cohort_sets(cohort: Cohort, key: Hashable, settings: Settings) -> CohortSets | None:
@@ -130,24 +136,17 @@ def _patient_rows(result: CohortSets) -> pd.DataFrame:
 
 
 def show_downloads(result: CohortSets) -> None:
-    def sets(years: int | None = None) -> pd.DataFrame:
-        return result.to_frame(years=years, with_settings=True)
-
     with st.container(horizontal=True):
-        download_table("Everyone's sets (CSV)", sets, "cohort-sets")
-        if len(result.cohort) <= EXCEL_ALL_YEARS:
-            download_table("Excel", sets, "cohort-sets", "xlsx")
-        else:
-            download_table("Excel, year 1", lambda: sets(1), "cohort-sets-year-1", "xlsx")
-        download_table("Parquet", sets, "cohort-sets", "parquet")
+        for format, (label, most) in DOWNLOADS.items():
+            years = None if result.ran.size <= most else 1
+            table = partial(result.to_frame, years=years, with_settings=True)
+            download_table(f"{label}, year 1" if years else label, table, "cohort-sets", format)
         if result.weights.any():
-            summaries = {"charts": result.by_year_and_group, "plans": result.outcomes}
-            for name, table in summaries.items():
-                download_table(
-                    f"The {name}' data (CSV)",
-                    lambda table=table: table().assign(**result.provenance()),  # type: ignore[misc]
-                    f"cohort-{name}",
-                )
+            settings = result.provenance()
+            download_table(
+                "The charts' data", lambda: result.by_year_and_group().assign(**settings), "cohort-years"
+            )
+            download_table("The plans' data", lambda: result.outcomes().assign(**settings), "cohort-plans")
 
 
 def show_how_to_read(result: CohortSets) -> None:
