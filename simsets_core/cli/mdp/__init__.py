@@ -1,17 +1,10 @@
 """`simsets mdp`."""
 
-import shlex
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
-import pandas as pd
 
-from simsets_core.checks import InputError
 from simsets_core.cli.mdp.answers import (
     POLICIES,
     RANGES,
@@ -22,20 +15,12 @@ from simsets_core.cli.mdp.answers import (
     sets_answer,
 )
 from simsets_core.cli.mdp.reading import read_question
-from simsets_core.cli.options import FILE, choice, flag_of, format_option, given, simulation_options
-from simsets_core.cli.output import print_paragraphs, print_table, progress_bar
-from simsets_core.mdp.policies import Control
-from simsets_core.sets.plausible import PlausibleSets
-from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, ActionSets
+from simsets_core.cli.options import FILE, choice, format_option, simulation_options
+from simsets_core.cli.output import print_paragraphs, print_table
 from simsets_core.tables import check_destination, write_table
-from simsets_core.tables.models import open_model, wording
-from simsets_core.tables.models.discounts import DoubtfulDiscount, discount_from
-from simsets_core.tables.models.fields import HEADINGS, MissingColumn
-from simsets_core.tables.models.labels import indices
-from simsets_core.tables.models.policies import open_policies
-from simsets_core.tables.models.problem import Problem, SetSettings, with_record
-from simsets_core.tables.models.spelling import Misspelling
-from simsets_core.text import quoted
+from simsets_core.tables.models import wording
+from simsets_core.tables.models.fields import HEADINGS
+from simsets_core.tables.models.problem import SetSettings, with_record
 
 _DEFAULT = SetSettings()
 
