@@ -19,7 +19,7 @@ with refusals():
     problem = own.problem
     results.show_about(own)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        state = state_picker(problem.outline)
+        state = state_picker(problem.model)
         settings = results.kind_settings(own, controls)
         results.show_guide(settings.kind)
     sets, run = results.model_sets(own, settings)
@@ -28,7 +28,7 @@ with refusals():
         results.show_headline(own, sets, settings, state)
         show_model_sets(sets, run, state, alpha=settings.alpha)
     else:
-        st.info("This state has only one action, so there is nothing to compare. Choose another.")
+        st.info("There is no choice to make in this state. Choose another.")
     results.show_details(own, sets, state)
     results.show_map(own, sets, state)
     if problem.has_costs:

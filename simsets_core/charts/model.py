@@ -24,6 +24,7 @@ from simsets_core.charts.theme import (
 from simsets_core.checks import Ints
 from simsets_core.mdp.model import MDP
 from simsets_core.sets.result import NOT_ALLOWED, ActionSets
+from simsets_core.tables.models.views import choices
 from simsets_core.tables.models.wording import span
 
 PICKED = "picked"
@@ -51,7 +52,7 @@ def size_cells(sets: ActionSets, chosen: int) -> pd.DataFrame:
     """
     mdp = sets.mdp
     size = np.where(np.isnan(sets.difference).all(axis=-1), _NO_DATA, sets.members.sum(axis=-1))
-    size[mdp.allowed.sum(axis=-1) == 1] = _NO_CHOICE
+    size[~choices(mdp)] = _NO_CHOICE
     epochs = _blocks(mdp.n_epochs, MOST_COLUMNS)
     states = _blocks(mdp.n_states, _most_states(mdp))
     by_epochs = np.maximum.reduceat(size, epochs[:-1], axis=0)

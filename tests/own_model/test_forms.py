@@ -112,7 +112,12 @@ def test_a_named_column_beats_a_usual_heading_and_a_field_can_be_turned_off():
 
 @pytest.mark.parametrize(
     ("columns", "words"),
-    [({"colour": "state"}, "field must be 'state' or"), ({"state": "town"}, "no column 'town'")],
+    [
+        ({"colour": "state"}, "field must be 'state' or"),
+        ({"state": "town"}, "no column 'town'"),
+        ({"state": "state", "next_state": "state"}, "for two fields"),
+        ({"reward": "reward", "cost": "probability"}, "not both"),
+    ],
 )
 def test_a_wrong_naming_is_refused(columns, words):
     with pytest.raises(InputError, match=words):
@@ -122,6 +127,11 @@ def test_a_wrong_naming_is_refused(columns, words):
 def test_the_library_warns_of_a_column_that_it_does_not_use():
     with pytest.warns(UserWarning, match="Column not used: 'cost'"):
         assert first_values(read_model(FILES / "cost_ignored.csv", 1)).tolist() == [[10, 11]]
+
+
+def test_an_array_that_is_not_used_is_named():
+    np.savez(file := io.BytesIO(), transitions=[[[1]]], rewards=[[1]], terminals=[5])
+    assert open_model(file.getvalue(), name="m.npz").notes == ["Arrays not used: 'terminals'."]
 
 
 def test_the_encoding_is_named_and_can_be_set():

@@ -29,6 +29,7 @@ from simsets_core.tables.models import (
 )
 from simsets_core.tables.models.fields import MissingColumn
 from simsets_core.tables.models.listing import Form
+from simsets_core.tables.models.problem import Problem
 from simsets_core.tables.models.spelling import Misspelling
 from simsets_core.tables.models.templates import counts_template, draws_template, log_template
 
@@ -313,3 +314,28 @@ def test_an_uncertain_model_takes_rewards_by_epoch(table):
     rewards = b"epoch,state,action,reward\n1,good,run,7\n2,good,run,0\n"
     with_them, without = (read_model(table, 2, rewards=each).mean for each in (rewards, None))
     assert (with_them.expected_rewards - without.expected_rewards)[:, 0, 0] == pytest.approx([7, 0])
+
+
+def test_a_count_beside_episodes_is_a_question():
+    table = log_template(5).assign(n=2)
+    with pytest.raises(InputError, match="'n' could count steps"):
+        open_model(table)
+    assert open_model(table, columns={"count": ""}).form is Form.LOG
+    assert open_model(table, columns={"count": "n"}).form is Form.COUNTS
+
+
+def test_a_matrix_may_have_rows_for_its_end_state():
+    dead = pd.DataFrame({"action": ["watch", "treat"], "state": "dead", "dead": 1, "cost": 0, "qaly": 0})
+    model = read_model(pd.concat([matrix_template(), dead]), math.inf)
+    assert end_states(model).tolist() == [2]
+    assert read_policy(b"state,action\nwell,treat\nill,treat\n", model).tolist() == [[1, 1, 0]]
+    mixed = read_policy(b"state,action,p\nwell,treat,1\nill,treat,1\n", model)
+    assert mixed.probabilities.tolist() == [[[0, 1], [0, 1], [1, 0]]]
+
+
+@pytest.mark.parametrize(("cost", "qaly"), [(5, 0), (0, 5)])
+def test_always_taking_an_action_holds_where_only_its_cost_or_only_its_effect_differs(cost, qaly):
+    table = f"state,action,next,p,cost,qaly\ndying,none,dead,1,0,0\ndying,care,dead,1,{cost},{qaly}\n"
+    problem = Problem(read_model(table.encode(), 1), 1, against="always care")
+    assert problem.control[0, 0] == 1
+    assert problem.compare(["always care"], 0).loc[0, ["cost", "effect"]].tolist() == [cost, qaly]

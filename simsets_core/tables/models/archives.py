@@ -14,7 +14,11 @@ from simsets_core.text import quoted
 
 VERSION = 1
 
-Arrays = dict[str, np.ndarray]
+
+class Arrays(dict[str, np.ndarray]):
+    unused: list[str]
+    """The names of the arrays that the format does not know, which are not read."""
+
 
 _LIST_FORM = ("state", "action", "next_state", "probability", "reward")
 _OPTIONS = ("terminal", "allowed", "state_labels", "action_labels")
@@ -45,11 +49,12 @@ def arrays_in(source: Source, name: str | None) -> Arrays | None:
     with files.refusing_damage(name, kind):
         archive = files.open_archive(data, name)
         members = {member.removesuffix(".npy"): member for member in archive.namelist()}
-        arrays = {
-            key: np.lib.format.read_array(archive.open(member), allow_pickle=False)
+        arrays = Arrays(
+            (key, np.lib.format.read_array(archive.open(member), allow_pickle=False))
             for key, member in members.items()
             if key in _KNOWN
-        }
+        )
+    arrays.unused = [key for key in members if key not in _KNOWN]
     # Narrow types grow when they become floats.
     files.check_bytes(name, sum(8 * array.size for array in arrays.values()))
     if (version := _scalar(arrays, "version", VERSION)) != VERSION:

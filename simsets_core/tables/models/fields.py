@@ -52,6 +52,9 @@ class Fields:
             checks.one_of("A column's field", field, headings): table.column(heading) if heading else None
             for field, heading in (named or {}).items()
         }
+        given = [column for column in self.named.values() if column]
+        if twice := next((column for column in given if given.count(column) > 1), None):
+            raise InputError(f"Column {quoted(twice.heading)} is given for two fields. Choose one.")
         self.used: dict[str, Column] = {}
         self.set_aside: list[Column] = []
         """Columns with another use, such as a matrix's next states."""
@@ -93,6 +96,8 @@ class Fields:
     def amounts(self) -> dict[str, Floats]:
         """By field, what each row earns: its reward, or else its cost and QALYs, where the table has them."""
         wants_costs = self.named.get("cost") or self.named.get("qaly")
+        if wants_costs and self.named.get("reward"):
+            raise InputError("Give a column for the reward, or for cost and QALYs, but not both.")
         fields = ["reward"] if self.peek("reward") and not wants_costs else ["cost", "qaly"]
         amounts = {}
         for field in fields:

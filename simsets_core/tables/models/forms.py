@@ -78,9 +78,15 @@ def _form(fields: Fields) -> Form:
     fields.column("next_state")
     if fields.peek("probability"):
         return Form.PROBABILITIES
-    if fields.peek("count"):
+    counts, episodes = fields.peek("count"), fields.peek("episode")
+    if counts and episodes and not fields.named.get("count"):
+        raise InputError(
+            f"Column {quoted(counts.heading)} could count steps, or {quoted(episodes.heading)} could mark a log "
+            "with a row for each. Say which column holds the count, or that none does."
+        )
+    if counts:
         return Form.COUNTS
-    if fields.peek("episode"):
+    if episodes:
         return Form.LOG
     # Any other column could be the probabilities under a heading of the user's own.
     steps = zip(*(fields.column(field).labels for field in ("state", "action", "next_state")), strict=True)

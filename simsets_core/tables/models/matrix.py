@@ -80,6 +80,8 @@ def stacked_sheets(first: Table, read_sheet: Callable[[str], Table]) -> Table:
     alike = {first.sheets[0]: first} | {
         title: table for title, table in tables.items() if sorted(map(name_key, table.headings)) == keys
     }
+    if len(alike) == 1:
+        return first
     stacked = Table(
         ["action", *first.headings],
         [

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from simsets_core import checks
-from simsets_core.checks import Floats, InputError, Ints
+from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.model import MDP
-from simsets_core.mdp.policies import Control, MixedPolicy
+from simsets_core.mdp.policies import Control, MixedPolicy, action_chances
 from simsets_core.tables.models import archives
 from simsets_core.tables.models.fields import HEADINGS, Fields, probabilities, table_of
 from simsets_core.tables.models.labels import indices, known_indices, numbered
-from simsets_core.tables.models.views import Model, end_states, outline_of
+from simsets_core.tables.models.views import Model, choices, end_states, outline_of
 from simsets_core.tables.reading import Source
 from simsets_core.tables.table import Column
 from simsets_core.text import abridged, quoted
@@ -47,7 +47,7 @@ def read_policy(
     """The one policy in a table, or an .npz file's `policy`.
 
     source: a path, bytes with their `name`, or a DataFrame, with the columns state and action, and
-        optionally epoch and probability. A state with only one action needs no row.
+        optionally epoch and probability. A state with no choice needs no row.
     mdp: the model that it is for. Epochs past its horizon are not used.
 
     Returns actions [T, S], or a MixedPolicy where the table has probabilities.
@@ -89,15 +89,18 @@ def open_policies(
     )
     if epoch is not None and epoch.any():
         mdp.require_horizon("A policy that changes with the epoch")
-    # Whatever is written for an end state, such as "none", its one action is meant.
+    # Whatever is written for an end state, such as "none", it does not matter.
     used = ~np.isin(state, end_states(model)) & (True if epoch is None else epoch < mdp.n_epochs)
     if (unknown := used & (rules.action < 0)).any():
         raise actions.error(int(unknown.argmax()), "is not an action of the model; check its spelling")
     if rules.chance is not None:
         used &= rules.chance > 0
     which, names = numbered(fields.labels("name").labels if fields.peek("name") else [UNNAMED] * state.size)
+    has_choice = choices(model)
     policies = {
-        str(label): _policy(rules, np.flatnonzero(used & (which == index)), mdp, _title(str(label)))
+        str(label): _policy(
+            rules, np.flatnonzero(used & (which == index)), mdp, has_choice, _title(str(label))
+        )
         for index, label in enumerate(names)
     }
     return PolicyFile(policies, fields.notes)
@@ -107,7 +110,7 @@ def _title(name: str) -> str:
     return "The policy" if name == UNNAMED else f"The policy {quoted(name)}"
 
 
-def _policy(rules: _Rules, rows: Ints, mdp: MDP, title: str) -> Control:
+def _policy(rules: _Rules, rows: Ints, mdp: MDP, has_choice: Flags, title: str) -> Control:
     t = np.zeros_like(rows) if rules.epoch is None else rules.epoch[rows]
     s, a = rules.state[rows], rules.action[rows]
     available = mdp.allowed[:, s, a].all(axis=0) if rules.epoch is None else mdp.allowed[t, s, a]
@@ -129,7 +132,7 @@ def _policy(rules: _Rules, rows: Ints, mdp: MDP, title: str) -> Control:
         when = "" if rules.epoch is None else f" in epoch {at[0] + 1}"
         return f"state {quoted(str(mdp.state_labels[at[1]]))}{when}"
 
-    only_action = np.where(mdp.allowed.sum(axis=-1) == 1, mdp.allowed.argmax(axis=-1), -1)
+    only_action = np.where(has_choice, -1, mdp.allowed.argmax(axis=-1))
     actions = np.where(given < 0, only_action, given)
     if (actions < 0).any():
         raise InputError(f"{title} has no action for {place(checks.first_index(actions < 0))}. Add a row.")
@@ -143,4 +146,4 @@ def _policy(rules: _Rules, rows: Ints, mdp: MDP, title: str) -> Control:
         raise InputError(
             f"{title} has probabilities that sum to {total[*at]:.7g} in {place(at)}. Make them sum to 1."
         )
-    return MixedPolicy(np.where(given[..., None] < 0, mdp.allowed, chances))
+    return MixedPolicy(np.where(given[..., None] < 0, action_chances(actions, mdp.n_actions), chances))

@@ -23,7 +23,7 @@ from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, SIMILAR, A
 from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE, DEFAULT_BATCHES, Options, Run
 from simsets_core.sets.willingness import willingness_ranges
 from simsets_core.tables.models.labels import indices
-from simsets_core.tables.models.views import Model, outline_of
+from simsets_core.tables.models.views import Model, choices, outline_of
 from simsets_core.text import abridged, quoted
 
 OPTIMAL, OBSERVED = "the optimal policy", "the observed behaviour"
@@ -113,8 +113,8 @@ class Problem:
 
     @cached_property
     def has_choice(self) -> Flags:
-        """[S]: the states that have more than one action in some epoch."""
-        return (self.outline.allowed.sum(axis=-1) > 1).any(axis=0)
+        """[S]: the states that have more than one action in some epoch, and are not end states."""
+        return np.asarray(choices(self.model).any(axis=0))
 
     @property
     def first_with_choice(self) -> int:
@@ -125,15 +125,12 @@ class Problem:
         return int((self.outline.allowed[:, state].sum(axis=-1) > 1).argmax())
 
     @cached_property
-    def constant_policies(self) -> dict[str, str]:
+    def constant_policies(self) -> dict[str, int]:
         """By name, each action that can be taken wherever there is a choice."""
         mdp = self.outline
         usable = mdp.allowed if self.counts is None else mdp.allowed & (self.counts > 0)
         everywhere = usable[:, self.has_choice].all(axis=(0, 1)) & self.has_choice.any()
-        return {
-            f"{_ALWAYS}{mdp.action_labels[a]}": str(mdp.action_labels[a])
-            for a in np.flatnonzero(everywhere).tolist()
-        }
+        return {f"{_ALWAYS}{mdp.action_labels[a]}": a for a in np.flatnonzero(everywhere).tolist()}
 
     @cached_property
     def policy_names(self) -> list[str]:
@@ -158,7 +155,8 @@ class Problem:
             return self._optimal
         if name == OBSERVED and isinstance(self.outline, UncertainMDP):
             return self.outline.policy
-        return self.constant_policies[name]
+        allowed, action = self.outline.allowed, self.constant_policies[name]
+        return np.where(allowed[..., action], action, allowed.argmax(axis=-1))
 
     @cached_property
     def _optimal(self) -> Control:

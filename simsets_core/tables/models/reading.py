@@ -39,10 +39,13 @@ class ModelFile:
     @property
     def notes(self) -> list[str]:
         """What the user should know about how the files were read, such as the columns that were not used."""
+        if not isinstance(self.content, Listing):
+            unused = abridged(map(quoted, self.content.unused), 50, counted=True)
+            return [f"Arrays not used: {unused}."] if unused else []
         notes = list(self.fields.notes) if self.fields else []
         for name, table in (("Rewards", self.rewards), ("Terminal rewards", self.terminal)):
             notes += [f"{name}: {note}" for note in (table.notes if table else ())]
-        if isinstance(self.content, Listing) and (unreached := self.content.unreached_beside_ends()):
+        if unreached := self.content.unreached_beside_ends():
             notes.append(
                 f"Nothing leads to {abridged(map(quoted, unreached), 6, counted=True)}. "
                 "Check that no end state is the same state by another name."

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simsets_core.checks import Ints
+from simsets_core.checks import Flags, Ints
 from simsets_core.mdp.cost_effect import CostEffectModel
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.model import MDP
@@ -17,7 +17,7 @@ def outline_of(model: Model) -> MDP:
 
 
 def end_states(mdp: Model) -> Ints:
-    """The indices of the states that have one action, are never left, and earn nothing on the way."""
+    """The indices of the states that are never left, and earn nothing on the way."""
     if isinstance(mdp, CostEffectModel):
         return np.intersect1d(end_states(mdp.costs), end_states(mdp.effects))
     if isinstance(mdp, UncertainMDP):
@@ -25,4 +25,11 @@ def end_states(mdp: Model) -> Ints:
     if not isinstance(mdp, FiniteMDP):
         return np.empty(0, np.intp)
     ended = mdp.with_rewards(mdp.outcomes.reward).ended if mdp.terminal.any() else mdp.ended
-    return np.flatnonzero(ended & (mdp.allowed.sum(axis=-1) == 1).all(axis=0))
+    return np.flatnonzero(ended)
+
+
+def choices(model: Model) -> Flags:
+    """[T, S]: where there is more than one action, outside the end states."""
+    has_choice = outline_of(model).allowed.sum(axis=-1) > 1
+    has_choice[:, end_states(model)] = False
+    return has_choice

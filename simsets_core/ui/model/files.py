@@ -49,7 +49,7 @@ def other_uploads(inputs: ModelInputs, file: Upload) -> None:
     with st.expander("Policies and rewards" if not is_archive(file.name) else "Policies", key="other tables"):
         upload(
             "Policies",
-            bind(inputs, "policy_file"),
+            bind(inputs, "policy_file", then=inputs.forget_policies),
             MODEL_SUFFIXES,
             "State and action. Add probability for a mixed policy, epoch, or policy to name several.",
         )
@@ -145,18 +145,18 @@ def _offer_to_keep(answers: Answers, labels: tuple[str, ...]) -> None:
 def _column_form(
     answers: Answers, table: Table, columns: dict[str, str], *, is_open: bool, found: Fields | None = None
 ) -> None:
-    fields = found or Fields(table, columns)
     with st.expander("Which column holds what", expanded=is_open), st.container(horizontal=True):
         for field, title in _FIELD_TITLES.items():
-            column = fields.used.get(field) if found else _usual(fields, field)
-            shown = Bound(column.heading if column else "", bind(answers.columns, field).set, field, answers)
+            column = found.used.get(field) if found else _usual(table, field)
+            heading = columns.get(field, column.heading if column else "")
+            shown = Bound(heading, bind(answers.columns, field).set, field, answers)
             widgets.select(
                 title, shown, {"": "—", **{heading: heading for heading in table.headings}}, width=170
             )
 
 
-def _usual(fields: Fields, field: str) -> Column | None:
+def _usual(table: Table, field: str) -> Column | None:
     try:
-        return fields.peek(field)
+        return Fields(table).peek(field)
     except InputError:
         return None

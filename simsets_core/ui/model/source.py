@@ -12,13 +12,13 @@ import streamlit as st
 from simsets_core import checks
 from simsets_core.checks import InputError
 from simsets_core.mdp.finite import FiniteMDP
-from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control
 from simsets_core.sets.result import NEAR_OPTIMAL, PLAUSIBLE, SIMILAR
 from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE
 from simsets_core.tables.models.discounts import DoubtfulDiscount, discount_from
 from simsets_core.tables.models.policies import open_policies
 from simsets_core.tables.models.problem import SETTINGS_OF, Problem
+from simsets_core.tables.models.views import Model, choices, outline_of
 from simsets_core.ui.model.examples import EXAMPLES, Offer
 from simsets_core.ui.model.files import model_upload, other_uploads, read_files
 from simsets_core.ui.model.state import OWN, SOURCES, ModelInputs, switch_source
@@ -110,9 +110,9 @@ def _own_model(inputs: ModelInputs, any_kind: bool) -> OwnModel:
     key: Hashable
     if inputs.file:
         key, file = read_files(inputs, inputs.file)
-        offer = Offer(
-            "", file.model, file.horizon or _HORIZON, file.discount, _WILLINGNESS if file.has_costs else None
-        )
+        with naming(f"The model, {inputs.file.name}"):
+            horizon = _HORIZON if file.horizon is None else file.horizon
+            offer = Offer("", file.model, horizon, file.discount, _WILLINGNESS if file.has_costs else None)
         notes = file.notes
     else:
         key, offer, notes = inputs.source, EXAMPLES[inputs.source], []
@@ -241,11 +241,10 @@ def _margin(inputs: ModelInputs, problem: Problem) -> float:
     return margin or 0.0
 
 
-def state_picker(mdp: MDP) -> int:
+def state_picker(model: Model) -> int:
     """Opens on the first state that has a choice."""
-    has_choice = (mdp.allowed.sum(axis=-1) > 1).any(axis=0)
-    labels = list(map(str, mdp.state_labels))
+    labels = list(map(str, outline_of(model).state_labels))
     bound = bind(part(ModelInputs), "state")
     if bound.value not in labels:
-        bound = bound._replace(value=labels[int(has_choice.argmax())])
+        bound = bound._replace(value=labels[int(choices(model).any(axis=0).argmax())])
     return labels.index(widgets.select("State", bound, labels, width=220))

@@ -61,6 +61,9 @@ class ModelInputs:
     parked: dict[str, "ModelInputs"] = field(default_factory=dict, repr=False, compare=False)
     """The other sources' inputs, for a return to them."""
 
+    def forget_policies(self) -> None:
+        self.against = self.compared = None
+
     def take_file(self, file: Upload | None) -> None:
         """A file of another name is another model."""
         if file and self.file_name not in ("", file.name):
