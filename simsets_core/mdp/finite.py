@@ -44,7 +44,7 @@ class FiniteMDP(MDP):
         all equal, three axes mean [S, A, S] unless `transitions` has four.
     horizon: the number of decisions, T; or math.inf, and then arrays keep a time axis of length 1.
     discount: the factor γ, from 0 to 1, on each later epoch's reward.
-    terminal: [S], the value of each state after the last epoch. Zeros by default.
+    terminal: [S] or {state: value}, the value of each state after the last epoch. Zeros by default.
     allowed: bool [S, A] or [T, S, A], the actions that a set may hold. By default, all that exist.
 
     The model is kept as a list of outcomes, so its size follows the non-zero transitions.

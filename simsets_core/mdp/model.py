@@ -100,7 +100,7 @@ class MDP:
     def checked_start(self, start: Any) -> Floats:
         """The chance of starting in each state, [S], from a state, such chances, or {state: chance}."""
         chances = np.zeros(self.n_states)
-        if _is_keyed(start):
+        if is_keyed(start):
             for state, chance in start.items():
                 chances[self._states.by_label(state)] = checks.number("start", chance, 0, 1)
         elif np.isscalar(start) or (isinstance(start, Hashable) and start in self.state_labels):
@@ -119,7 +119,7 @@ class MDP:
         """
         if isinstance(policy, str):
             return self.checked_policy(self._everywhere(self._actions.by_label(policy)), among, fault)
-        if _is_keyed(policy):
+        if is_keyed(policy):
             policy = self._keyed_policy(policy)
         if isinstance(policy, MixedPolicy):
             return self._checked_mixture(policy, among, fault)
@@ -224,9 +224,13 @@ class MDP:
         shape = (*self.shape, self.n_states)
         checks.check_shape(name, transitions, SAS=shape[1:], TSAS=shape)
 
-    def checked_terminal(self, terminal: ArrayLike | None) -> Floats:
+    def checked_terminal(self, terminal: Any) -> Floats:
+        """[S], from such an array or from {state: value}, in which a state left out is worth 0."""
         if terminal is None:
             return np.zeros(self.n_states)
+        if is_keyed(terminal):
+            given = {self._states.by_label(state): value for state, value in terminal.items()}
+            terminal = [given.get(state, 0) for state in range(self.n_states)]
         values = checks.float_array("terminal", terminal).copy()
         checks.check_shape("terminal", values, S=(self.n_states,))
         checks.rewards("terminal", values)
@@ -244,7 +248,7 @@ def _broadcast(array: np.ndarray, shape: tuple[int, ...]) -> Any:
     return view
 
 
-def _is_keyed(given: Any) -> bool:
+def is_keyed(given: Any) -> bool:
     """A mapping, or a pandas Series whose index is text."""
     return isinstance(given, Mapping) or (
         hasattr(given, "items") and given.ndim == 1 and all(isinstance(key, str) for key in given.index)

@@ -9,6 +9,7 @@ from simsets_core import (
     FiniteMDP,
     InputError,
     MixedPolicy,
+    UncertainMDP,
     budget_sets,
     evaluate_policy,
     from_mdptoolbox,
@@ -80,6 +81,13 @@ def test_one_label_is_that_action_wherever_there_is_a_choice():
 @pytest.mark.parametrize("start", ["worn", 1, np.int64(1), [0, 1, 0], {"worn": 1}])
 def test_a_start_in_every_form(start):
     assert occupancy(MACHINE, "run", start)[:2].tolist() == [[0, 1, 0], [0, 0.8, 0.2]]
+
+
+def test_terminal_values_by_label():
+    options = {"horizon": 1, "terminal": {"b": 7}, "state_labels": ["a", "b"]}
+    p, r = np.full((2, 2, 1, 2), 0.5), np.zeros((2, 2, 1))
+    for mdp in (FiniteMDP(p[0], r[0], **options), UncertainMDP.from_draws(p, r, **options).mean):
+        assert mdp.terminal.tolist() == [0, 7]
 
 
 def test_numbers_are_indices_in_an_array_and_labels_in_a_mapping():

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from simsets_core import checks
 from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.finite import FiniteMDP, every_epoch, has_axis_of_time
-from simsets_core.mdp.model import MDP
+from simsets_core.mdp.model import MDP, is_keyed
 from simsets_core.mdp.uncertain.evaluation import Chunk, row_sums, spans
 
 
@@ -77,7 +77,8 @@ def from_lists(
     timed: bool,
 ) -> GivenDraws:
     """Checked and sorted. `probability` and `reward` are [D or 1, N], and `terminal` is [S] or [D, S]."""
-    last = np.zeros(model.n_states) if terminal is None else checks.float_array("terminal", terminal)
+    by_label = terminal is None or is_keyed(terminal)
+    last = model.checked_terminal(terminal) if by_label else checks.float_array("terminal", terminal)
     draws = max(len(probability), len(reward), len(last) if last.ndim == 2 else 1)
     if draws < 2:
         raise InputError("An uncertain model needs at least 2 draws. For one, use a FiniteMDP.")
