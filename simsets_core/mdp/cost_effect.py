@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from simsets_core import checks
-from simsets_core.checks import Floats, InputError
+from simsets_core.checks import Flags, Floats, InputError
 from simsets_core.mdp.exact import evaluate_policy
 from simsets_core.mdp.finite import SOLVED_ROUNDING, FiniteMDP, OutcomeList, every_epoch
-from simsets_core.mdp.policies import Policy, policy_mean
+from simsets_core.mdp.policies import Control, Policy, policy_mean
 from simsets_core.mdp.uncertain import UncertainMDP
 from simsets_core.mdp.uncertain.counts import Posterior
 from simsets_core.mdp.uncertain.draws import GivenDraws
@@ -69,6 +69,11 @@ class CostEffectModel(Generic[Model]):
         larger = max(costs.discount, effects.discount)
         return (costs.discount / larger) ** epochs, (effects.discount / larger) ** epochs
 
+    def checked_control(self, policy: Policy, among: Flags, fault: str = "is not allowed") -> Control:
+        """As `MDP.checked_policy`. A state may be left out only if neither costs nor effects hang on its choice."""
+        self.mean.effects.checked_policy(policy, among, fault)
+        return self.mean.costs.checked_policy(policy, among, fault)
+
     def compare(self, policies: Mapping[str, Policy], start: Any = 0) -> pd.DataFrame:
         """Each policy's cost and effect, and its incremental ratio. For an uncertain model, those of `mean`.
 
@@ -86,7 +91,7 @@ class CostEffectModel(Generic[Model]):
         totals = []
         for name, policy in policies.items():
             try:
-                control = costs.checked_policy(policy, costs.exists, "has no transitions")
+                control = self.checked_control(policy, costs.exists, "has no transitions")
             except InputError as error:
                 raise InputError(f"Policy {name!r}: {error}") from error
             cost = policy_mean(evaluate_policy(costs, control), control)[0] @ chances

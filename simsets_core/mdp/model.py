@@ -140,7 +140,7 @@ class MDP:
         return self.allowed.sum(axis=-1) > 1
 
     def _everywhere(self, action: int) -> Ints:
-        return np.where(self._has_choice, action, self.allowed.argmax(axis=-1))
+        return np.where(self._has_choice | self.allowed[..., action], action, self.allowed.argmax(axis=-1))
 
     def _action_indices(self, actions: Any) -> Any:
         if isinstance(actions, np.ndarray) and actions.dtype.kind not in "OUT":

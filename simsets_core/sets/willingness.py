@@ -70,7 +70,7 @@ def willingness_ranges(
     if policy is None:
         pieces = list(_pieces(lambda willingness: lines(solve(known.at(willingness)).policy), up_to, margin))
     else:
-        pieces = [(0, up_to, lines(costs.checked_policy(policy, costs.allowed), with_control=True))]
+        pieces = [(0, up_to, lines(known.checked_control(policy, costs.allowed), with_control=True))]
     rows = []
     for index, action in enumerate(actions.tolist()):
         stretches = [_stretch(piece, index, margin, two_sided=policy is not None) for piece in pieces]

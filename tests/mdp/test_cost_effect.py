@@ -49,6 +49,16 @@ def test_dominance_extended_dominance_and_twins():
     np.testing.assert_allclose(ranges, [[0, 50], never, [50, 200], [50, 200], never, [200, 1000]])
 
 
+@pytest.mark.parametrize(("cost", "effect"), [(0, 5), (5, 0)])
+def test_a_choice_counts_where_only_costs_or_only_effects_hang_on_it(cost, effect):
+    p, labels = np.broadcast_to([0, 1], (2, 2, 2)), {"action_labels": ["none", "care"]}
+    model = CostEffectModel(*(FiniteMDP(p, [[0, each], [0, 0]], 1, **labels) for each in (cost, effect)))
+    assert model.compare({"care": "care"}).loc[0, ["cost", "effect"]].tolist() == [cost, effect]
+    assert willingness_ranges(model, 0, "care").high[1] == 500_000
+    with pytest.raises(InputError, match="no action for state 0"):
+        model.compare({"silent": {}})
+
+
 def random_parts(seed, horizon, discounts, draws=None):
     rng = np.random.default_rng(seed)
     first = (draws,) if draws else ()
