@@ -79,6 +79,10 @@ def test_the_template_comes_with_its_instructions(simsets):
     assert "Systolic BP in mmHg" in str(read_table("t.xlsx", sheet="Instructions").to_frame().to_numpy())
 
 
+def workers_of(process):
+    return [child for child in process.children() if "LokyProcess" in " ".join(child.cmdline())]
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends Ctrl+C to a process group")
 @pytest.mark.parametrize("stop", ["ctrl+c", "terminate", "kill"])
 def test_a_stop_leaves_the_old_file_alone_and_no_worker(stop, tmp_path):
@@ -90,9 +94,11 @@ def test_a_stop_leaves_the_old_file_alone_and_no_worker(stop, tmp_path):
     with psutil.Popen(
         command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, start_new_session=True
     ) as run:
-        # A worker has a second thread once it has started.
-        while run.poll() is None and sum(child.num_threads() > 1 for child in run.children()) < 2:
+        # A worker has a second thread once it has started. Ctrl+C comes before that, during its imports.
+        threads = 1 if stop == "ctrl+c" else 2
+        while run.poll() is None and sum(it.num_threads() >= threads for it in workers_of(run)) < 2:
             time.sleep(0.05)
+        time.sleep(0.15)
         children = run.children()
         os.killpg(run.pid, signal.SIGINT) if stop == "ctrl+c" else getattr(run, stop)()
         # Every child holds this pipe, so it ends only when they all have.

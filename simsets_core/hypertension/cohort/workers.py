@@ -5,7 +5,7 @@ import signal
 import threading
 from concurrent.futures import Executor
 from functools import cache, lru_cache
-from multiprocessing import Pipe
+from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection, wait
 
 _IDLE_SECONDS = 60
@@ -27,6 +27,15 @@ def processes(workers: int | None) -> Executor | None:
     pool: Executor = ProcessPoolExecutor(
         workers, timeout=_IDLE_SECONDS, env=one_thread, initializer=_start, initargs=(_lifeline()[0],)
     )
+    if hasattr(signal, "pthread_sigmask"):
+        # The workers inherit the mask, so Ctrl+C during their imports prints no traceback. Starting the
+        # tracker lifts the mask, so that comes first.
+        resource_tracker.ensure_running()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            pool.submit(int)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     return pool
 
 
