@@ -17,7 +17,7 @@ from simsets_core.sets.sizing import hoeffding_size, value_range
 from simsets_core.sets.tuning import Study
 from simsets_core.sets.willingness import willingness_ranges
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ActionSets",

@@ -52,9 +52,10 @@ def command(
     request = request_from(options)
     model = build_model(request.patient, request.settings.evidence, request.settings.assumptions)
     front = plan_front(model, measure, allowed_only=not all_regimens)
+    shown = harm_front(model, allowed_only=not all_regimens) if show == "harms" else front
     tables = {
-        "front": front.to_frame,
-        "harms": lambda: harm_front(model, allowed_only=not all_regimens).to_frame(),
+        "front": shown.to_frame,
+        "harms": shown.to_frame,
         "preferences": front.preferences,
         "undominated": lambda: front.undominated(days=matters_days, burden=matters_burden),
     }
@@ -75,4 +76,7 @@ def command(
         if show in ("front", "harms"):
             # Ten columns of names would not fit a terminal.
             table = table.iloc[:, :2].join(table[["year_1", table.columns[-1]]])
+    else:
+        matters = {"matters_days": matters_days, "matters_burden": matters_burden}
+        table = shown.with_settings(table, **(matters if show == "undominated" else {}))
     print_table(table, output, most_rows=20 if show in ("front", "harms") else None)

@@ -89,20 +89,9 @@ class PatientSets:
 
     def provenance(self) -> dict[str, Any]:
         """All that is needed to repeat the result, under the names of the command's options."""
-        model = self.model
-        patient, settings = vars(model.patient).copy(), vars(self.settings).copy()
-        patient["start_age"] = patient.pop("age")
-        patient["measured_sbp"], patient["measured_dbp"] = patient.pop("sbp"), patient.pop("dbp")
-        patient["regimen_standard"], patient["regimen_half"] = patient.pop("regimen")
-        assumptions = vars(settings.pop("assumptions"))
-        resolved = {
-            "avoid": " ".join(model.patient.avoid),
-            "prefer": " ".join(model.assumptions.prefer),
-            "margin_days": self.settings.margin,
-            "batch_size": self.batch_size,
-            **model.resolved_assumptions,
-        }
-        return patient | settings | assumptions | resolved | {"version": simsets_core.__version__}
+        settings = {name: value for name, value in vars(self.settings).items() if name != "assumptions"}
+        resolved = {"margin_days": self.settings.margin, "batch_size": self.batch_size}
+        return model_provenance(self.model, **settings | resolved)
 
     def to_frame(self, *, with_settings: bool = False) -> pd.DataFrame:
         """A row for each year and regimen. Values are discounted healthy years; differences are from the control.
@@ -130,6 +119,24 @@ class PatientSets:
         }
         key = "   ".join(f"{mark} {meaning}" for mark, meaning in words.items() if mark in marks)
         return f"{grid.to_string()}\n\n{key}"
+
+
+def model_provenance(model: Model, **settings: Any) -> dict[str, Any]:
+    """The patient, the assumptions and any further `settings`, under the names of the command's options."""
+    patient = vars(model.patient) | {"avoid": " ".join(model.patient.avoid)}
+    patient["start_age"] = patient.pop("age")
+    patient["measured_sbp"], patient["measured_dbp"] = patient.pop("sbp"), patient.pop("dbp")
+    patient["regimen_standard"], patient["regimen_half"] = patient.pop("regimen")
+    assumptions = (
+        vars(model.assumptions) | model.resolved_assumptions | {"prefer": " ".join(model.assumptions.prefer)}
+    )
+    return (
+        patient
+        | {"evidence": model.evidence.name}
+        | settings
+        | assumptions
+        | {"version": simsets_core.__version__}
+    )
 
 
 def regimen_columns(model: Model) -> dict[str, np.ndarray]:

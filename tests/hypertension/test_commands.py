@@ -243,7 +243,10 @@ def test_safety_lines_come_first_in_every_format(simsets):
 def test_the_front_of_harms(simsets):
     _, out, _ = simsets("tradeoffs", "--profile", "frail", "--show", "harms", "--format", "csv")
     expected = harm_front(build_model(PROFILES["frail"].patient)).to_frame()
-    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(out)), expected, check_dtype=False)
+    pd.testing.assert_frame_equal(
+        pd.read_csv(io.StringIO(out))[expected.columns], expected, check_dtype=False
+    )
+    assert pd.read_csv(io.StringIO(out)).loc[0, ["frail", "goal_sbp"]].tolist() == [True, 140]
 
 
 @pytest.mark.parametrize(

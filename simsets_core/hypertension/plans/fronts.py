@@ -9,14 +9,15 @@ import pandas as pd
 
 from simsets_core import checks
 from simsets_core.checks import Flags, Floats, InputError, Ints
-from simsets_core.hypertension.analysis import regimen_columns
+from simsets_core.hypertension.analysis import model_provenance, regimen_columns
 from simsets_core.hypertension.assumptions import DAYS_A_YEAR, DISLIKE_YEARS
 from simsets_core.hypertension.models.model import EVENTS, HARMS, HEALTHY, Model
 from simsets_core.hypertension.plans.choosing import AnyPlan, no_treatment, with_plan
 from simsets_core.multiobjective.convex import hull
 from simsets_core.multiobjective.domination import cloud_sets, pareto_front
 
-MEASURES = ("dose", "drugs")
+BURDEN_UNITS = {"dose": "dose-years", "drugs": "drug-years"}
+MEASURES = tuple(BURDEN_UNITS)
 """What counts as medication: standard doses in all; or drugs, whatever their dose."""
 # By dose, many small doses beat almost everything, and few patients would count that way.
 DEFAULT_MEASURE = "drugs"
@@ -82,6 +83,13 @@ class _Front:
         names = np.array([regimen.short_name for regimen in self.model.regimens], object)
         return {f"year_{t + 1}": names[actions] for t, actions in enumerate(self.plans.T)}
 
+    def with_settings(self, table: pd.DataFrame, **settings: Any) -> pd.DataFrame:
+        """One of this front's tables, with the patient and the settings as columns, to repeat the result."""
+        all_regimens = bool((self.usable != self.model.allowed).any())
+        about = model_provenance(self.model, all_regimens=all_regimens, **settings)
+        # `harms` is both a result and an assumption.
+        return table.assign(**{f"assumed_{name}" if name in table else name: about[name] for name in about})
+
     def to_frame(self) -> pd.DataFrame:
         raise NotImplementedError
 
@@ -140,6 +148,11 @@ class Front(_Front):
     def to_frame(self) -> pd.DataFrame:
         """A row for each point, with its plan. The paper's regimens are written as in "2S 1H"."""
         return pd.DataFrame({"healthy_days": self.healthy_days, "burden": self.burden, **self._years()})
+
+    def with_settings(self, table: pd.DataFrame, **settings: Any) -> pd.DataFrame:
+        return super().with_settings(
+            table, measure=self.measure, burden_unit=BURDEN_UNITS[self.measure], **settings
+        )
 
     def preferences(self) -> pd.DataFrame:
         """Every weighting at once: the range of `dislike_days` over which each regimen is best in each year."""

@@ -2,11 +2,10 @@
 
 from simsets_core.hypertension.models.model import Model
 from simsets_core.hypertension.plans.choosing import Plan, as_now
-from simsets_core.hypertension.plans.fronts import Front
+from simsets_core.hypertension.plans.fronts import BURDEN_UNITS, Front
 from simsets_core.hypertension.plans.outcomes import outcome_of
 from simsets_core.hypertension.report.numbers import amount, in_100, signed
 
-BURDEN_UNITS = {"dose": "dose-years", "drugs": "drug-years"}
 DAILY_UNITS = {"dose": "one standard dose", "drugs": "one tablet"}
 
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from simsets_core.checks import Floats, InputError, Ints
 from simsets_core.hypertension.assumptions import Assumptions
-from simsets_core.hypertension.drugs.counts import Counts, counts_of
-from simsets_core.hypertension.drugs.formulary import SLOTS, Dose, Doses, formulary_order, in_order, name_of
+from simsets_core.hypertension.drugs.counts import Counts
+from simsets_core.hypertension.drugs.formulary import SLOTS, Doses, in_order
 from simsets_core.hypertension.drugs.reading import read_drugs
 from simsets_core.hypertension.models.model import (
     EVENTS,
@@ -30,8 +29,6 @@ from simsets_core.hypertension.models.model import (
 )
 from simsets_core.hypertension.models.practice.baseline import Baseline, baseline_of
 from simsets_core.hypertension.models.practice.effects import (
-    Effects,
-    effects_of,
     shares_left,
     treated,
     untreated,
@@ -43,6 +40,7 @@ from simsets_core.hypertension.models.practice.guideline import (
     Limits,
     exclusions_of,
 )
+from simsets_core.hypertension.models.practice.menu import Menu, as_doses, as_regimen, menu_around, menu_of
 from simsets_core.hypertension.models.practice.pricing import Year, event_rewards, price_year
 from simsets_core.hypertension.models.practice.slots import NOTHING, Slots, assumed_doses, slots_of
 from simsets_core.hypertension.models.published import drifted
@@ -72,7 +70,7 @@ class Outlook(NamedTuple):
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class PracticeModel(Model):
     outlook: Outlook
-    effects: Effects
+    menu: Menu
     changes: Collection[Change]
 
     def regimen_of(self, wanted: str | Counts) -> Regimen:
@@ -81,21 +79,24 @@ class PracticeModel(Model):
             # The patient's own counts must mean the same drugs in a plan.
             now = wanted == self.patient.regimen and wanted.drugs
             doses = slots.taken if now else assumed_doses(wanted, slots.avoided, slots.closed)
-            return _regimen(tuple(dose for dose in doses if dose.name not in dict(self.kept)))
+            return as_regimen(tuple(dose for dose in doses if dose.name not in dict(self.kept)))
         doses = tuple(dose for dose in read_drugs(wanted) if dose not in self.kept)
         for dose in doses:
             if dose.name in dict(self.kept):
                 raise InputError(f"changes {dose.name}, which the model keeps as it is. Leave it out.")
-        return _regimen(doses)
+        return as_regimen(doses)
 
     def varied(self, extra: Sequence[Regimen] = (), changes: Collection[Change] = ()) -> "PracticeModel":
-        return _assemble(self.outlook, [_doses(regimen) for regimen in (*self.regimens, *extra)], changes)
+        outlook, menu = self.outlook, self.menu
+        if extra:
+            menu = menu_of(menu.lists + tuple(map(as_doses, extra)), outlook.slots, outlook.figures)
+        return _assemble(outlook, menu, changes)
 
     def one_more_drug(self, regimen: Regimen) -> Regimen | None:
-        slots, doses = self.outlook.slots, _doses(regimen)
+        slots, doses = self.outlook.slots, as_doses(regimen)
         filled = {dose.drug.slot for dose in doses}
         lone = next(filter(None, (slots.raised(NOTHING, slot) for slot in SLOTS if slot not in filled)), None)
-        return None if lone is None else _regimen(in_order(doses + slots.doses(lone)))
+        return None if lone is None else as_regimen(in_order(doses + slots.doses(lone)))
 
     def drawn(self, normals: Floats) -> Drawn:
         figures, baseline = self.outlook.figures.drawn(normals), self.outlook.baseline
@@ -105,7 +106,7 @@ class PracticeModel(Model):
             figures,
             baseline,
             self.sbp,
-            self.effects,
+            self.menu.effects,
             self.disliked,
             self.changes,
         )
@@ -138,9 +139,8 @@ def build(
     scored = {"age": ages, "sbp": sbp_as_now, **values, "egfr": np.full(ages.size, patient.egfr)}
     risk = score(prevent, patient, scored, treated=patient.treated)
     years = Guideline(patient, slots, limits, figures, pressures).follow(risk.total)
-    choices = [slots.doses(year.steps[-1]) for year in years]
-    found = {(), slots.current, *choices, *map(slots.doses, slots.around(years[0].steps[-1]))}
-    regimens = sorted(found, key=lambda doses: (-shares_left(doses, figures)[0], doses))
+    choices = [year.steps[-1] for year in years]
+    menu = menu_around(slots, choices[0], frozenset(choices), figures)
     starts = ((t, year.started_for) for t, year in enumerate(years, 1) if year.started_for)
     outlook = Outlook(
         evidence,
@@ -152,10 +152,10 @@ def build(
         pressures,
         risk,
         baseline_of(patient, ages, sbp_as_now, risk, assumptions.discount, figures),
-        np.array([regimens.index(choice) for choice in choices]),
-        Course(_regimen(_first_step(slots, years[0])), next(starts, None), years[0].hold),
+        np.array([menu.lists.index(slots.doses(choice)) for choice in choices]),
+        Course(as_regimen(_first_step(slots, years[0])), next(starts, None), years[0].hold),
     )
-    return _assemble(outlook, regimens, ())
+    return _assemble(outlook, menu, ())
 
 
 def _limits(patient: Patient, assumptions: Assumptions, figures: Figures) -> Limits:
@@ -181,7 +181,7 @@ def _first_step(slots: Slots, year: GuidelineYear) -> Doses:
     return safe if stopped and stepping_down else slots.doses(year.steps[:2][-1])
 
 
-def _assemble(outlook: Outlook, lists: list[Doses], changes: Collection[Change]) -> PracticeModel:
+def _assemble(outlook: Outlook, menu: Menu, changes: Collection[Change]) -> PracticeModel:
     patient, assumptions, figures, slots = (
         outlook.patient,
         outlook.assumptions,
@@ -189,12 +189,10 @@ def _assemble(outlook: Outlook, lists: list[Doses], changes: Collection[Change])
         outlook.slots,
     )
     kept, limits, baseline = slots.kept, outlook.limits, outlook.baseline
-    regimens = tuple(map(_regimen, lists))
-    effects = effects_of([doses + kept for doses in lists], figures)
+    regimens, effects, drugs = menu.regimens, menu.effects, menu.drugs
     pressures = outlook.untreated - (figures.lifestyle_fall[:, None] if Change.LIFESTYLE in changes else 0)
     sbp, dbp = treated(pressures[..., None], effects.shares_left[:, None], figures.floor_bp[:, None, None])
-    drugs = np.array([len(doses) for doses in lists], float)
-    tablets = drugs + len(kept) + (Change.STATIN in changes)
+    tablets = drugs.astype(float) + len(kept) + (Change.STATIN in changes)
     year = price_year(patient, assumptions, figures, baseline, sbp, effects, tablets, changes)
     chances = np.concatenate([year.stays_healthy, *year.events, year.other_deaths], axis=-1)
     rewards = np.zeros(chances.shape)
@@ -202,7 +200,7 @@ def _assemble(outlook: Outlook, lists: list[Doses], changes: Collection[Change])
     rewards[..., 1:-1] = event_rewards(year, baseline, outlook.plan, assumptions.discount)[0].transpose(
         1, 2, 0
     )
-    exclusions = exclusions_of(lists, outlook.plan, sbp, dbp, slots, limits)
+    exclusions = exclusions_of(menu, outlook.plan, sbp, dbp, slots, limits)
     offered = {Change.STOP_SMOKING: patient.smoker, Change.STATIN: not patient.statin, Change.LIFESTYLE: True}
     allowed = exclusions == Exclusion.NONE
     return PracticeModel(
@@ -217,8 +215,8 @@ def _assemble(outlook: Outlook, lists: list[Doses], changes: Collection[Change])
         batch_size=BATCH_SIZE,
         risk=outlook.risk,
         regimens=regimens,
-        dose_headings=tuple(sorted({dose.name for doses in lists for dose in doses}, key=formulary_order)),
-        now=lists.index(slots.current),
+        dose_headings=menu.dose_headings,
+        now=menu.lists.index(slots.current),
         taken=slots.taken,
         kept=kept,
         avoided=slots.avoided,
@@ -233,25 +231,13 @@ def _assemble(outlook: Outlook, lists: list[Doses], changes: Collection[Change])
         quantities={name: amount[..., 0] for name, amount in _quantities(year).items()},
         changes_offered=tuple(change for change, applies in offered.items() if applies),
         outlook=outlook,
-        effects=effects,
+        menu=menu,
         changes=changes,
     )
 
 
 def _quantities(year: Year) -> dict[str, Floats]:
     return dict(zip(EVENTS, year.events, strict=True)) | {OTHER_DEATHS: year.other_deaths, HARMS: year.harms}
-
-
-@lru_cache(maxsize=4096)
-def _regimen(doses: Doses) -> Regimen:
-    name = name_of(doses) or "none"
-    return Regimen(
-        name, name, *counts_of(doses), sum(dose.mg / dose.drug.standard_mg for dose in doses), doses
-    )
-
-
-def _doses(regimen: Regimen) -> Doses:
-    return tuple(Dose(*amount) for amount in regimen.amounts)
 
 
 PRACTICE = Evidence(

@@ -45,6 +45,7 @@ def _average_fall() -> float:
     return float(published_table("drug_effects")["sbp_standard"][_ANY_OTHER])
 
 
+@lru_cache(maxsize=4096)
 def shares_left(doses: Doses, figures: Figures) -> tuple[float, float]:
     sbp_span, dbp_span = (figures.reference_bp - figures.floor_bp).tolist()
     systolic = diastolic = 1.0

@@ -1,13 +1,12 @@
 """Our reading of the 2025 guideline, as a policy, and the regimens that it rules out."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from simsets_core.checks import Floats, Ints
-from simsets_core.hypertension.drugs.formulary import KIDNEY_SLOT, MRA_SLOT, Doses
+from simsets_core.hypertension.drugs.formulary import KIDNEY_SLOT, MRA_SLOT
 from simsets_core.hypertension.models.model import (
     DANGEROUSLY_LOW_SBP,
     KIDNEY_DISEASE_EGFR,
@@ -19,6 +18,7 @@ from simsets_core.hypertension.models.model import (
 )
 from simsets_core.hypertension.models.practice.effects import shares_left, treated
 from simsets_core.hypertension.models.practice.figures import Figures
+from simsets_core.hypertension.models.practice.menu import Menu
 from simsets_core.hypertension.models.practice.slots import NOTHING, Mgs, Slots
 from simsets_core.hypertension.patient import Patient
 
@@ -141,16 +141,10 @@ class Guideline:
             steps.append(lighter)
 
 
-def exclusions_of(
-    regimens: Sequence[Doses], plan: Ints, sbp: Floats, dbp: Floats, slots: Slots, limits: Limits
-) -> Ints:
+def exclusions_of(menu: Menu, plan: Ints, sbp: Floats, dbp: Floats, slots: Slots, limits: Limits) -> Ints:
     """[T, A], as `Exclusion`. `plan` is the guideline's, and the first regimen is none."""
     years = np.arange(len(plan))
-    filled = [{dose.drug.slot for dose in doses} for doses in regimens]
-    drugs = np.array([len(doses) for doses in regimens])
-    has_mra, protects_kidneys = (
-        np.array([slot in held for held in filled]) for slot in (MRA_SLOT, KIDNEY_SLOT)
-    )
+    drugs, has_mra, protects_kidneys = menu.drugs, menu.has_mra, menu.protects_kidneys
     came_on_mra = any(dose.drug.slot == MRA_SLOT for dose in slots.current)
     over_goal, guideline_sbp, choice = limits.over_goal(sbp, dbp), sbp[years, plan, None], plan[:, None]
     at_goal = ~over_goal[years, plan, None]
@@ -164,21 +158,11 @@ def exclusions_of(
         Exclusion.TOO_HIGH: too_high & (sbp > guideline_sbp),
         Exclusion.TOO_LOW: limits.too_low(sbp, dbp) & (drugs > 0) & (sbp < guideline_sbp),
         Exclusion.NO_DRUG_NEEDED: at_goal & (drugs[choice] == 0) & (drugs > 0),
-        Exclusion.CLOSED_CLASS: np.array([_raises_closed(doses, slots) for doses in regimens]),
-        Exclusion.AVOIDED_CLASS: np.array(
-            [any(dose.drug.drug_class in slots.avoided for dose in doses) for doses in regimens]
-        ),
+        Exclusion.CLOSED_CLASS: menu.raises_closed,
+        Exclusion.AVOIDED_CLASS: menu.holds_avoided,
     }
     exclusions = np.zeros(sbp.shape, np.intp)
     for exclusion, holds in rules.items():
         np.copyto(exclusions, exclusion, where=holds)
     exclusions[years, plan] = Exclusion.NONE
     return exclusions
-
-
-def _raises_closed(doses: Doses, slots: Slots) -> bool:
-    """Only a plan's own regimen can: the model's actions never do."""
-    if not slots.closed:
-        return False
-    most = dict(slots.current + slots.doses(slots.without_avoided()))
-    return any(dose.drug.slot in slots.closed and dose.mg > most.get(dose.name, 0) for dose in doses)

@@ -5,6 +5,7 @@ The order of steps is that of WHO HEARTS' single-pill protocol, one drug at a ti
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from simsets_core.checks import InputError
 from simsets_core.hypertension.drugs.counts import Counts
@@ -40,23 +41,24 @@ Mgs = tuple[float, ...]
 NOTHING: Mgs = (0.0,) * len(SLOTS)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slots:
     taken: Doses
-    avoided: set[str]
-    closed: set[int]
+    avoided: frozenset[str]
+    closed: frozenset[int]
     """These keep what the patient takes, but get no new drug and no higher dose."""
     drugs: tuple[Drug | None, ...]
     albuminuria: bool
 
-    @property
+    @cached_property
     def kept(self) -> Doses:
         return tuple(dose for dose in self.taken if dose.drug.slot is None)
 
-    @property
+    @cached_property
     def current(self) -> Doses:
         return tuple(dose for dose in self.taken if dose.drug.slot is not None)
 
+    @lru_cache(maxsize=4096)  # noqa: B019 (it is bounded, and slots are shared anyway)
     def doses(self, mgs: Mgs) -> Doses:
         return tuple(Dose(drug.name, mg) for drug, mg in zip(self.drugs, mgs, strict=True) if drug and mg)
 
@@ -86,6 +88,7 @@ class Slots:
         """With the first missing first-line drug."""
         return self._first_raised(mgs, [slot for slot in FIRST_LINE if not mgs[slot]])
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def up(self, mgs: Mgs) -> Mgs | None:
         rungs = {
             slot: drug.rung(mgs[slot]) for slot in FIRST_LINE if (drug := self.drugs[slot]) and mgs[slot]
@@ -119,7 +122,7 @@ class Slots:
         return next(filter(None, (self.raised(mgs, slot) for slot in slots)), None)
 
 
-def slots_of(patient: Patient, prefer: Collection[str]) -> Slots:
+def slots_of(patient: Patient, prefer: tuple[str, ...]) -> Slots:
     avoided = patient.classes_to_avoid | ({MRA} if patient.egfr < SEVERE_KIDNEY_DISEASE_EGFR else set())
     taken = patient.doses
     if not taken:
@@ -127,12 +130,21 @@ def slots_of(patient: Patient, prefer: Collection[str]) -> Slots:
             taken = assumed_doses(Counts(*patient.regimen), avoided, _closed(patient, (), avoided))
         except InputError as error:
             raise PatientError("regimen", str(error)) from None
+    closed = frozenset(_closed(patient, taken, avoided))
+    return _slots(taken, frozenset(avoided), closed, prefer, patient.albuminuria)
+
+
+@lru_cache(maxsize=256)
+def _slots(
+    taken: Doses, avoided: frozenset[str], closed: frozenset[int], prefer: tuple[str, ...], albuminuria: bool
+) -> Slots:
+    """Most of a cohort shares a few, and so all that is worked out from them."""
     candidates = [FORMULARY[name] for name in (*(dose.name for dose in taken), *prefer, *_USUAL)]
     drugs = tuple(
         next((drug for drug in candidates if drug.slot == slot and drug.drug_class not in avoided), None)
         for slot in SLOTS
     )
-    return Slots(taken, avoided, _closed(patient, taken, avoided), drugs, patient.albuminuria)
+    return Slots(taken, avoided, closed, drugs, albuminuria)
 
 
 def assumed_doses(counts: Counts, avoided: Collection[str], closed: Collection[int]) -> Doses:
