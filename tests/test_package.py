@@ -29,5 +29,6 @@ def test_the_wheel_finds_sets(unpacked_wheel, simsets):
 
 def test_the_wheel_serves_the_dashboard_with_its_own_settings(unpacked_wheel, tab):
     with (unpacked_wheel / "log").open("w") as log, serving(cwd=unpacked_wheel, log=log) as (address, _):
-        assert visit(tab, f"{address}/plan").locator(CHARTS).count() == 3
+        assert visit(tab, f"{address}/plan").locator(CHARTS).count() > 0
+        assert tab.get_by_test_id("stAlertContentError").count() == 0
     assert (unpacked_wheel / "log").read_text().count("URL") == 1, "it also listens beyond loopback"

@@ -74,8 +74,9 @@ def one_patient(arm: Arm, at: int) -> str:
 
 def expected(low: float, high: float, allowance: float) -> str:
     """An outcome's range over the later policies, as in "51.2 to 54.0 ± 2.1"."""
-    size = max(abs(low), abs(high), allowance)
-    digits = max(0, 2 - math.floor(math.log10(size))) if size else 0
+    # Two digits of the allowance or, with none, four of the value.
+    size = allowance if allowance > 1e-9 * abs(low) else max(abs(low), abs(high)) / 100
+    digits = max(0, 1 - math.floor(math.log10(size))) if size else 0
     ends = " to ".join(dict.fromkeys(f"{value:,.{digits}f}" for value in (low, high)))
     return f"{ends} ± {allowance:,.{digits}f}" if allowance else ends
 

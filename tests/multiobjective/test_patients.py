@@ -14,6 +14,7 @@ from simsets_core.multiobjective import (
     read_mapping,
     read_trial,
     synthetic_trial,
+    wording,
 )
 from tests.reference import reference_file
 
@@ -206,6 +207,19 @@ def test_one_new_patient_faces_the_stages_whose_terms_are_given(result):
 def test_a_new_patient_who_cannot_be_placed_is_refused(result, patient, words):
     with pytest.raises(InputError, match=words):
         result.sets_for(patient)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "words"),
+    [
+        ((35.4983, 35.4983, 0.0207), "35.498 ± 0.021"),
+        ((28_000.4, 31_000, 1234), "28,000 to 31,000 ± 1,234"),
+        ((0.00012346, 0.00012346, 0), "0.0001235"),
+        ((0, 0, 0), "0"),
+    ],
+)
+def test_an_outcome_is_written_to_the_digits_that_its_allowance_tells(numbers, words):
+    assert wording.expected(*numbers) == words
 
 
 def test_the_command_gives_a_new_patients_sets(result, simsets, tmp_path):

@@ -44,7 +44,7 @@ class _Headings:
 
     def many(self, label: str, owner: object, name: str, help: str | None = None) -> None:
         bound = bind(owner, name)
-        widgets.several(label, bound, self._offer(bound.value), placeholder="none", help=help)
+        widgets.several(label, bound, self._offer(bound.value), placeholder="none", wrap=True, help=help)
 
 
 def mapping_form(source: TrialTable, inputs: TrialInputs) -> TrialMapping:
@@ -71,16 +71,16 @@ def mapping_form(source: TrialTable, inputs: TrialInputs) -> TrialMapping:
 
 
 def _columns(form: _Headings, draft: Draft) -> None:
-    with st.container(horizontal=True):
+    higher, lower, identifier, coded = st.columns(4)
+    with higher:
         form.many("Outcomes where higher is better", draft, "higher")
+    with lower:
         form.many("Outcomes where lower is better", draft, "lower")
+    with identifier:
         form.one("Patient identifier", draft, "id", {None: "the row number"})
-        form.many(
-            "Terms whose numbers are codes",
-            draft,
-            "categories",
-            "Such as a site, 1 to 4. A term that holds only words is read as categories anyway.",
-        )
+    with coded:
+        help = "Such as a site, 1 to 4. A term that holds only words is read as categories anyway."
+        form.many("Terms that are codes", draft, "categories", help)
     for at in range(min(len(draft.chosen_stages) + 1, MAX_STAGES)):
         if at == len(draft.stages):
             draft.stages.append(StageDraft())
@@ -94,48 +94,37 @@ def _columns(form: _Headings, draft: Draft) -> None:
 
 
 def _stage(form: _Headings, at: int, stage: StageDraft) -> None:
-    name = f"Stage {at + 1}"
-    with st.container(horizontal=True, width="stretch" if stage.action else 260):
+    name, (action, arm, tailoring, others) = f"Stage {at + 1}", st.columns(4)
+    with action:
         unset, help = (
             ("no such stage", "Empty for those who stopped.") if at else ("choose", "The treatment given.")
         )
         if not form.one(f"{name} action", stage, "action", {None: unset}, help):
             return
+    with arm:
         form.one(f"{name} arm", stage, "arm", {None: "one arm"}, "Groups with their own actions and model.")
-        form.many(
-            f"{name} tailoring terms",
-            stage,
-            "tailoring_terms",
-            "Known before the action, and may change which action is best.",
-        )
-        form.many(
-            f"{name} other terms",
-            stage,
-            "state_terms",
-            "Known before the action, and predict the outcomes alike under every action.",
-        )
+    with tailoring:
+        help = "Known before the action, and may change which action is best."
+        form.many(f"{name} tailoring terms", stage, "tailoring_terms", help)
+    with others:
+        help = "Known before the action, and predict the outcomes alike under every action."
+        form.many(f"{name} other terms", stage, "state_terms", help)
     if at:
         _responders(form, name, stage)
 
 
 def _responders(form: _Headings, name: str, stage: StageDraft) -> None:
-    with st.container(horizontal=True, width=540 if stage.responders else 260):
-        column = form.one(
-            f"{name} responders",
-            stage,
-            "responders",
-            {None: "ask if it looks so", False: "there are none"},
-            "The column that marks those who were not randomised again. They count in the earlier stages only.",
-        )
-        if column and column in form.table:
-            kept = {label_key(value): value for value in stage.responder_values}
-            found = categories_in(labels_in(form.table[column]))[:_MOST_VALUES]
-            values = {label_key(value): value for value in found} | kept
-            widgets.several(
-                f"Values that mark them at {name.lower()}",
-                bind(stage, "responder_values"),
-                {value: value or "(empty)" for value in values.values()},
-            )
+    left, right, *_ = st.columns(4)
+    with left:
+        help = "The column that marks those who were not randomised again. They count in the earlier stages only."
+        unset = {None: "ask if it looks so", False: "there are none"}
+        column = form.one(f"{name} responders", stage, "responders", unset, help)
+    if column and column in form.table:
+        found = categories_in(labels_in(form.table[column]))[:_MOST_VALUES]
+        values = {label_key(value): value for value in (*found, *stage.responder_values)}
+        with right:
+            offered = {value: value or "(empty)" for value in values.values()}
+            widgets.several(f"{name} responders have", bind(stage, "responder_values"), offered, wrap=True)
 
 
 def _screening(draft: Draft) -> None:

@@ -7,6 +7,7 @@ from simsets_core.multiobjective.trials.mapping import (
     DEFAULT_ALPHA,
     DEFAULT_BUDGET,
     TRIAL_RULES,
+    Responders,
     Stage,
     TrialMapping,
     read_mapping,
@@ -36,7 +37,7 @@ class StageDraft:
     def of(cls, stage: Stage) -> Self:
         draft = cls(stage.action, stage.arm, stage.tailoring_terms, stage.state_terms)
         draft.offered[stage.action] = stage.actions
-        if stage.responders:
+        if isinstance(stage.responders, Responders):
             draft.responders, draft.responder_values = stage.responders.column, stage.responders.values
         else:
             draft.responders = stage.responders

@@ -8,7 +8,7 @@ from simsets_core.charts import tuning as charts
 from simsets_core.charts.sets import share_heatmap
 from simsets_core.charts.theme import LOOKS, REFERENCE, Look
 from simsets_core.sets.quantiles import QUANTILES
-from simsets_core.sets.result import CONTROL, NOT_ALLOWED
+from simsets_core.sets.result import CONTROL, IN_SET, NOT_ALLOWED
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.drawing import draw
 from simsets_core.ui.shell.files import download_table
@@ -69,9 +69,8 @@ def show_stability(subject: Subject, inputs: TuningInputs) -> None:
     runs, terms = _runs_control(inputs, "stability_runs"), subject.terms
     table = subject.measured("Repeating", lambda study: study.membership(runs), runs)
     percent = (100 * table["share"]).round().astype(int).astype(str).to_numpy(str)
-    sign = np.select(
-        [table["control"], table["allowed"]], [LOOKS[CONTROL].sign, percent], LOOKS[NOT_ALLOWED].sign
-    )
+    signed = {CONTROL: table["control"], NOT_ALLOWED: ~table["allowed"], IN_SET: table["share"] == 1}
+    sign = np.select(list(signed.values()), [LOOKS[status].sign for status in signed], percent)
     cells = pd.DataFrame(
         subject.grid()
         | {"share": table["share"], "sign": sign, "In the set": np.char.add(percent, "% of seeds")}
@@ -81,7 +80,7 @@ def show_stability(subject: Subject, inputs: TuningInputs) -> None:
     best = cells[table["allowed"][cells.index]].groupby("rank")["share"].max()
     shown = best.nlargest(_MOST_ACTIONS).index
     cells = cells[cells["rank"].isin(shown)]
-    named = {CONTROL: f"The choice of {terms.control}", NOT_ALLOWED: "Not allowed"}
+    named = {CONTROL: f"The choice of {terms.control}", IN_SET: "With every seed", NOT_ALLOWED: "Not allowed"}
     key = [
         (Look("transparent", "inherit", LOOKS[status].sign), words)
         for status, words in named.items()
