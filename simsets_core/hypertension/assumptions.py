@@ -79,8 +79,15 @@ GOALS = {(130, 80): "AHA/ACC 2025", (140, 90): "NICE, WHO"}
 
 @dataclass(frozen=True, kw_only=True)
 class Assumptions:
-    """ASSUMPTIONS explains each number, and gives its range. None leaves one to the model.
+    """The parts of a clinical model that a user may change. None leaves one to the model.
 
+    dislike_days: healthy days given up to avoid one tablet a day for ten years.
+    drug_effect: the power to which the relative risks are raised.
+    baseline_risk, harms: multiply the chance of an event, and the drugs' harms and symptoms.
+    discount: what a year counts, against the year before.
+    lowest_sbp, lowest_dbp: treatment may not take BP under these.
+    highest_sbp, highest_dbp: a regimen lighter than the guideline's may not leave BP over these.
+    goal_sbp, goal_dbp: BP should be under these.
     prefer: drugs to offer in place of the usual one of their class, such as ("ramipril", "indapamide").
     """
 

@@ -62,6 +62,7 @@ class Alert(Enum):
     NO_DRUG_LEFT = auto()
     KIDNEYS_UNPROTECTED = auto()
     YOUNG_ONSET = auto()
+    PREGNANCY_POSSIBLE = auto()
     CONFIRM_DIAGNOSIS = auto()
     BLOOD_TEST = auto()
 
@@ -141,6 +142,7 @@ def findings(model: Model, planned: Regimen | None = None) -> list[Finding]:
             Severity.CAUTION,
             patient.age < YOUNG_ONSET_AGE and (patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1]),
         ),
+        Alert.PREGNANCY_POSSIBLE: (Severity.ROUTINE, named and bool(patient.may_become_pregnant)),
         Alert.CONFIRM_DIAGNOSIS: (Severity.ROUTINE, over_goal and not patient.treated and not urgent),
         Alert.BLOOD_TEST: (Severity.ROUTINE, _of(rising, *UNSAFE_IN_PREGNANCY, THIAZIDE)),
     }

@@ -70,6 +70,7 @@ class Patient:
 
     age: in whole years. sex: "female" or "male". sbp, dbp: in mmHg, as measured on the drugs taken now.
     total_cholesterol, hdl: in mg/dL; `in_units` converts. egfr: in mL/min/1.73 m².
+    smoker, diabetes, lifestyle_tried: yes or no. black: used by the paper's risk equation only.
     statin: takes one, and the cholesterol was measured on it. albuminuria: urine albumin of 30 mg/g or more.
     frail: moderate or severe frailty, repeated falls, or dizziness on standing.
     drugs: BP drugs taken now, as text ("lisinopril 20, amlodipine 5") or a mapping of name to mg a day.

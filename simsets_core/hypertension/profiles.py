@@ -25,7 +25,7 @@ PROFILES = {
         Patient(age=58, sex="male", sbp=143, dbp=86, total_cholesterol=200, hdl=45, drugs="lisinopril 20"),
     ),
     "frail": Profile(
-        "Woman, 79, frail, on three drugs",
+        "Woman, 79, frail, 3 drugs",
         Patient(
             age=79,
             sex="female",
@@ -39,13 +39,13 @@ PROFILES = {
         ),
     ),
     "young-woman": Profile(
-        "Woman, 34, may become pregnant",
+        "Woman, 34, may conceive",
         Patient(
             age=34, sex="female", sbp=144, dbp=88, total_cholesterol=185, hdl=55, may_become_pregnant=True
         ),
     ),
     "resistant": Profile(
-        "Man, 66, resistant hypertension",
+        "Man, 66, resistant BP",
         Patient(
             age=66,
             sex="male",

@@ -24,7 +24,9 @@ class Settings:
     margin_days: the healthy days by which one year's choice may differ and be as good. None takes the model's.
     budget_days: for the kind "budget", the healthy days that a whole plan may lose.
     alpha, batches, batch_size: α, B and K. A K of None takes the model's.
+    seed: of the simulation, or of the evidence's draws.
     quantile: "calibrated", or "published" for the paper's to the letter.
+    assumptions: any changes to the model's defaults.
     """
 
     evidence: str = DEFAULT_EVIDENCE

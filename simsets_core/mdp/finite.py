@@ -46,6 +46,7 @@ class FiniteMDP(MDP):
     discount: the factor γ, from 0 to 1, on each later epoch's reward.
     terminal: [S] or {state: value}, the value of each state after the last epoch. Zeros by default.
     allowed: bool [S, A] or [T, S, A], the actions that a set may hold. By default, all that exist.
+    state_labels, action_labels: [S] and [A], for results and for policies by label.
 
     The model is kept as a list of outcomes, so its size follows the non-zero transitions.
     """

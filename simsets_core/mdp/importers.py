@@ -12,7 +12,10 @@ from simsets_core.mdp.finite import FiniteMDP
 
 
 def from_mdptoolbox(transitions: Any, rewards: Any, horizon: float, **options: Any) -> FiniteMDP:
-    """pymdptoolbox's P ([A, S, S], or a sparse matrix for each action) and R ([S], [S, A] or like P).
+    """A model in pymdptoolbox's form.
+
+    transitions: its P, [A, S, S] or a sparse matrix for each action.
+    rewards: its R, [S], [S, A] or like P.
 
     A row of zeros is an unavailable action. `horizon` may be math.inf, and `options` are those of `FiniteMDP`.
     Returns the FiniteMDP.
@@ -60,7 +63,7 @@ def from_quantecon(
     a_indices: ArrayLike | None = None,
     **options: Any,
 ) -> FiniteMDP:
-    """QuantEcon's R and Q, in the order `DiscreteDP` takes them; pass its β as `discount`.
+    """QuantEcon's `rewards` R and `transitions` Q, in the order `DiscreteDP` takes them; pass its β as `discount`.
 
     Either R [S, A] and Q [S, A, S], or R [L] and Q [L, S] (dense or sparse) with `s_indices` and
     `a_indices`. A reward of -inf marks an unavailable action. `horizon` may be math.inf, and `options` are those
@@ -95,7 +98,9 @@ def from_gymnasium(
     horizon: float,
     **options: Any,
 ) -> FiniteMDP:
-    """A toy-text environment's `env.unwrapped.P`: lists of (probability, next state, reward, terminated).
+    """A model from a Gymnasium toy-text environment.
+
+    table: its `env.unwrapped.P`, with lists of (probability, next state, reward, terminated).
 
     The model has one more state than the environment, the last, where terminated episodes stay.
     `horizon` may be math.inf, and `options` are those of `FiniteMDP`. Returns the FiniteMDP.

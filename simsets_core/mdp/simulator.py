@@ -22,6 +22,7 @@ class SimulatorMDP(MDP):
     step(t, state, action, omega) -> (next_states, rewards): `omega` is a 1-D array of uniforms, and
         both results have its shape. All randomness must come from `omega`; a step with any of its own is
         refused. States and actions are indices, and `t` counts from 0.
+    n_states, n_actions: S and A. state_labels, action_labels and discount: as in FiniteMDP.
     horizon: a number of epochs; a simulator cannot do without one.
     terminal: [S], or a function terminal(state, omega) -> rewards, estimated by its sample mean.
     allowed: bool [S, A] or [T, S, A]. Only allowed actions are simulated.

@@ -103,7 +103,9 @@ def sbbi(
 ) -> Run:
     """Like `sbpe`, but each state's control is the best action of an independent pilot sample.
 
-    It takes the same parameters but for the policy, and needs a horizon. The Run's `policy` is [T, S].
+    mdp: a model with a horizon. batches, batch_size, rng and the options: as in `sbpe`.
+
+    Returns a Run for `sbmcc`, whose `policy` [T, S] is the one found.
     """
     require_sampler(mdp)
     mdp.require_horizon("The search for near-optimal sets (sbbi)")

@@ -37,7 +37,10 @@ MAX_RUNS = 100_000
 class Study:
     """A model, a policy, one state and the settings that a sweep holds fixed, as in `sbpe` and `sbmcc`.
 
-    `state` is an index or a label, and is kept as an index. In the tables, `half_width` is the largest in the first
+    mdp, policy, batches, batch_size, seed, common_draws: as in `sbpe`. alpha, margin: as in `sbmcc`.
+    state: an index or a label; it is kept as an index.
+
+    In the tables, `half_width` is the largest in the first
     epoch where the state has a choice; `set_size`, and `too_close` (its members that are not settled), are means
     over epochs. `progress` is called with the fraction done. A sweep checks all its points before it starts.
     """

@@ -14,9 +14,12 @@ DEFAULT_EVIDENCE = PRACTICE.name
 def build_model(
     patient: Patient, evidence: str = DEFAULT_EVIDENCE, assumptions: Assumptions = DEFAULT_ASSUMPTIONS
 ) -> Model:
-    """One patient's yearly choices among regimens, under `evidence`: "2025" or the paper's "2017".
+    """One patient's yearly choices among regimens, as a Markov decision process.
 
-    The result's `mdp` has the healthy state as state 0, and its `guideline` [T, S] is the control.
+    evidence: the clinical model, "2025" or the paper's "2017".
+    assumptions: any changes to its defaults.
+
+    Returns a Model. Its `mdp` has the healthy state as state 0, and its `guideline` [T, S] is the control.
     """
     found = EVIDENCE[checks.one_of("evidence", evidence, EVIDENCE)]
     youngest, oldest = found.ages

@@ -69,7 +69,7 @@ def as_now(model: Model) -> Plan:
 
 
 def optimum(model: Model) -> Plan:
-    """The plan of allowed regimens with the most healthy days, as an action for each year."""
+    """The plan of allowed regimens with the most healthy days in `model`, from `build_model`, as actions [T]."""
     return solve(model.mdp).policy[:, HEALTHY]
 
 
@@ -77,6 +77,7 @@ def fewest_drugs(result: PatientSets) -> Plan:
     """Each year, the action in the set with the fewest drugs; among those, the highest exact value.
 
     One that saves no drug against the guideline's choice is passed over if its total dose is larger.
+    `result` is from `find_sets`. Returns actions [T].
     """
     model, guideline = result.model, result.guideline[:, None]
     heavier = (model.drugs >= model.drugs[guideline]) & (model.total_dose > model.total_dose[guideline])
@@ -92,7 +93,7 @@ def does_as_well(model: Model, margin_days: float) -> Flags:
 def lightest_plan(result: PatientSets) -> Plan:
     """Each year, the action with the fewest drugs, then the least dose, that loses no more than the margin.
 
-    It rests on exact values, so no seed changes it.
+    It rests on exact values, so no seed changes it. `result` is from `find_sets`. Returns actions [T].
     """
     model = result.model
     among = _least(model.total_dose, _least(model.drugs, does_as_well(model, result.settings.margin)))
@@ -100,7 +101,7 @@ def lightest_plan(result: PatientSets) -> Plan:
 
 
 def extreme_plans(result: PatientSets) -> tuple[Plan, Plan]:
-    """The worst and the best plan that stay inside the sets, each as an action for each year."""
+    """The worst and the best plan that stay inside the sets of `result`, each as actions [T]."""
     worst, best = (solve(result.model.mdp, within=result.sets.members, worst=flag) for flag in (True, False))
     return worst.policy[:, HEALTHY], best.policy[:, HEALTHY]
 

@@ -48,6 +48,7 @@ _ALERTS = {
     Alert.NO_DRUG_LEFT: "The guideline's steps run out before the goal: refer if BP stays over it.",
     Alert.KIDNEYS_UNPROTECTED: "Albuminuria without an ACE inhibitor or ARB.",
     Alert.YOUNG_ONSET: f"Stage 2 under age {YOUNG_ONSET_AGE}: look for a secondary cause.",
+    Alert.PREGNANCY_POSSIBLE: "May become pregnant: no ACE inhibitor, ARB or spironolactone.",
     Alert.CONFIRM_DIAGNOSIS: "Confirm a new diagnosis with home readings.",
     Alert.BLOOD_TEST: "Check potassium and creatinine before, and 2–4 weeks after, starting or raising {any}.",
 }
