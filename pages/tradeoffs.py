@@ -21,8 +21,9 @@ model = consultation.model()
 show_patient(model, consultation.units)
 show_html(safety_html(model))
 fronts = tradeoffs.front_controls(model)
+front = fronts.medication
 plan, title = tradeoffs.chosen_plan(fronts)
-if (fronts.medication.usable.sum(axis=1) == 1).all():
+if (front.usable.sum(axis=1) == 1).all():
     raise MissingInput(f"There is nothing to trade. {years_without_choice(model)}")
 
 left, right = st.columns(2, gap="medium")
@@ -36,7 +37,7 @@ with right:
             tag("h3", "Events against serious harms"), tag("small", "This model counts no serious harms.")
         )
 
-tradeoffs.show_chosen(fronts.medication, plan, title)
+tradeoffs.show_chosen(front, plan, title)
 with st.container(horizontal=True):
     tradeoffs.step_controls(fronts, plan)
     if pressed("Open it on the Plan page", type="primary"):
@@ -51,8 +52,10 @@ for heading, show in {
 }.items():
     with st.expander(heading, key=f"panel {heading}", on_change="rerun") as panel:
         if panel.open:
-            show(fronts.medication)
+            show(front)
 with st.container(horizontal=True):
-    download_table("Download the front of days", lambda: tradeoffs.described(fronts.medication), "front")
+    download_table("Download the front of days", lambda: front.with_settings(front.to_frame()), "front")
     if harms := fronts.harms:
-        download_table("Download the front of harms", lambda: tradeoffs.described(harms), "harm-front")
+        download_table(
+            "Download the front of harms", lambda: harms.with_settings(harms.to_frame()), "harm-front"
+        )

@@ -44,6 +44,7 @@ def own_woman(page):
     click(page, "New patient")
     choose(page, "Sex", "female")
     choose(page, "BP drugs taken now", "losartan 50")
+    page.keyboard.press("Tab")
     choose(page, "Cholesterol units", "mmol/L")
     for label, value in {
         "Age": 72,
@@ -162,7 +163,7 @@ def test_a_point_clicked_again_after_the_slider_is_the_one_that_goes_to_plan(ser
         return re.search(r"The plan you chose: (\S+ healthy days against staying as now)", main_text(tab))
 
     visit(tab, f"{server}/tradeoffs")
-    point = tab.locator(".st-key-front-chart .mark-symbol.role-mark").last.locator("path").nth(12)
+    point = tab.locator(".st-key-front-chart .mark-symbol.role-mark").last.locator("path").nth(3)
     click(tab, point)
     gain = chosen()[1]
     for key in ("End", "Home"):
@@ -215,6 +216,7 @@ def test_the_keyboard_alone_takes_a_patient_to_a_saved_plan(server, tab, tmp_pat
     for label, value in {"Systolic": 152, "Diastolic": 88, "Total cholesterol": 210, "HDL": 48}.items():
         reach(tab.get_by_role("textbox", name=label, exact=True)).type(str(value))
     pick("BP drugs taken now", "amlodipine 5")
+    tab.keyboard.press("Tab")
     press("checkbox", "Diabetes", "Space")
     press("button", "Done")
     press("button", "Lighter")
@@ -235,7 +237,7 @@ def test_on_a_phone_the_sidebar_gives_way_to_the_page(chromium, server):
     for target in (phone.get_by_role("link", name="Plan"), phone.get_by_role("button", name="New patient")):
         click(phone, phone.get_by_test_id("stExpandSidebarButton"))
         target.click()
-        expect(phone.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+        expect(phone.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
         settle(phone)
     expect(phone.get_by_role("textbox", name="Age")).to_be_in_viewport()
     phone.context.close()

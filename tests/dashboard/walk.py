@@ -97,9 +97,13 @@ def example(name):
 
 
 def command(*arguments):
-    with redirect_stdout(io.StringIO()) as output, redirect_stderr(io.StringIO()):
-        assert main([*map(str, arguments), "--format", "csv"]) == 0
-    return pd.read_csv(io.StringIO(output.getvalue()))
+    with (
+        redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as output,
+        redirect_stderr(io.StringIO()) as errors,
+    ):
+        assert main([*map(str, arguments), "--format", "csv"]) == 0, errors.getvalue()
+    output.seek(0)
+    return pd.read_csv(output)
 
 
 class Walk:

@@ -5,17 +5,23 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from simsets_core.charts.patient.tradeoffs import front_chart, front_points, harm_points, spread_along
 from simsets_core.hypertension.models.model import Model
 from simsets_core.hypertension.plans.choosing import Plan, names_of, with_plan
-from simsets_core.hypertension.plans.fronts import DEFAULT_MEASURE, Front, HarmFront, harm_front, plan_front
+from simsets_core.hypertension.plans.fronts import (
+    BURDEN_UNITS,
+    DEFAULT_MEASURE,
+    Front,
+    HarmFront,
+    harm_front,
+    plan_front,
+)
 from simsets_core.hypertension.plans.outcomes import outcome_of
 from simsets_core.hypertension.report import patient
 from simsets_core.hypertension.report.advice import HARMS_PASS
-from simsets_core.hypertension.report.fronts import BURDEN_UNITS, DAILY_UNITS, guideline_verdict, point_effect
+from simsets_core.hypertension.report.fronts import DAILY_UNITS, guideline_verdict, point_effect
 from simsets_core.hypertension.report.numbers import counted, span
 from simsets_core.hypertension.report.plan import describe
 from simsets_core.ui.patient.state import visit
@@ -108,10 +114,6 @@ def show_reading(front: Front) -> None:
         f"{patient.model_limits(front.model)} {patient.DISCLAIMER}",
     )
     show_html(*(tag("p", line) for line in lines))
-
-
-def described(front: Front | HarmFront) -> pd.DataFrame:
-    return front.to_frame()
 
 
 def show_medication_front(fronts: Fronts, chosen: Plan) -> None:

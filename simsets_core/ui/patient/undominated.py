@@ -11,8 +11,7 @@ from simsets_core.charts.patient.tradeoffs import (
     undominated_cells,
 )
 from simsets_core.charts.theme import LOOKS, Look
-from simsets_core.hypertension.plans.fronts import Front
-from simsets_core.hypertension.report.fronts import BURDEN_UNITS
+from simsets_core.hypertension.plans.fronts import BURDEN_UNITS, Front
 from simsets_core.sets.result import CONTROL
 from simsets_core.ui.patient.state import visit
 from simsets_core.ui.patient.tradeoffs import TradeoffView
@@ -63,7 +62,11 @@ def show_undominated(front: Front) -> None:
         table = remembered(
             "undominated", (front, days, burden), lambda: front.undominated(days=days, burden=burden)
         )
-        download_table("Download these sets", lambda: table, "undominated")
+        download_table(
+            "Download these sets",
+            lambda: front.with_settings(table, matters_days=days, matters_burden=burden),
+            "undominated",
+        )
     with left:
         key = [
             (LOOKS[CONTROL], "Guideline"),

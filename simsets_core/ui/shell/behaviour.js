@@ -20,6 +20,6 @@ window.simsets = {
 document.onclick = ({ target }) => {
   const asked = target.closest('[data-testid="stSidebarNavLink"], .st-key-patient-buttons button')
   if (asked && innerWidth < 768) {
-    document.querySelector('[data-testid="stSidebar"][aria-expanded="true"] [data-testid="stSidebarCollapseButton"] button')?.click()
+    document.querySelector('[data-testid="stSidebar"][data-collapsed="false"] [data-testid="stSidebarCollapseButton"] button')?.click()
   }
 }

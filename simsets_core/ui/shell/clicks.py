@@ -18,6 +18,7 @@ from simsets_core.ui.shell.state import part
 @dataclass
 class Clicks:
     so_far: Counter[str] = field(default_factory=Counter)
+    last: dict[str, Any] = field(default_factory=dict)
 
 
 def draw_clickable(
@@ -33,11 +34,20 @@ def draw_clickable(
 
     A selection that repeats the last one sends no event, so each carries the number of clicks so far.
     """
-    clicks = part(Clicks).so_far
+    clicks = part(Clicks)
 
     def on_select() -> None:
-        clicks[key] += 1
         for fields in st.session_state[key].selection.get(CLICKED) or ():
-            on_click(fields)
+            if fields != clicks.last.get(key):
+                clicks.so_far[key] += 1
+                clicks.last[key] = fields
+                on_click(fields)
 
-    draw(chart, table.assign(clicks=np.int32(clicks[key])), key=key, on_select=on_select, alt=alt, **options)
+    draw(
+        chart,
+        table.assign(clicks=np.int32(clicks.so_far[key])),
+        key=key,
+        on_select=on_select,
+        alt=alt,
+        **options,
+    )

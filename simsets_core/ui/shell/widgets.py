@@ -58,6 +58,7 @@ class _InBrowser:
     key: str
     owner: object
     value: Any
+    touched: bool = False
 
 
 def connect(label: str, bound: Bound, read: Callable[[Any], Any] = lambda raw: raw) -> dict[str, Any]:
@@ -68,8 +69,11 @@ def connect(label: str, bound: Bound, read: Callable[[Any], Any] = lambda raw: r
         shown = widgets[name] = _InBrowser(f"field {secrets.token_hex(6)}", bound.owner, bound.value)
 
     def on_change() -> None:
-        shown.value = read(st.session_state[shown.key])
-        bound.set(shown.value)
+        # Streamlit also calls this, with no change, when a request that is late for its page brings all its values.
+        raw = st.session_state[shown.key]
+        if (shown.touched or raw is not None) and not _same(value := read(raw), shown.value):
+            shown.value, shown.touched = value, True
+            bound.set(value)
 
     return {"key": shown.key, "on_change": on_change}
 
