@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tests.first_screen.reading import curve_points
 
-ROUNDS, WARM_UP = 11, 2
+ROUNDS, WARM_UP = 11, 3
 # Resolves, once the page has been still for a while, to the time from the event to the frame that followed
 # the last change to its content.
 WATCH = """type => {
@@ -20,7 +20,9 @@ WATCH = """type => {
       else { observer.disconnect(); resolve((painted - start) / 1000) }
     }
     const observer = new MutationObserver(changes => {
-      const changed = change => (change.target.closest ? change.target : change.target.parentElement)?.closest(content)
+      const inside = node => (node.closest ? node : node.parentElement)?.closest(content)
+      const holds = node => inside(node) || node.querySelector?.(content)
+      const changed = change => inside(change.target) || [...change.addedNodes].some(holds)
       if (!start || !changes.some(changed)) return
       requestAnimationFrame(() => setTimeout(() => { painted = performance.now() }))
       clearTimeout(timer)

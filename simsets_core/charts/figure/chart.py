@@ -39,6 +39,8 @@ _STYLES = {
 _GEOMETRY = {
     "shape": "data('shape')[0]",
     "points": "data('side')",
+    # Marks that read these, and not `shape`, are left alone when only B changes.
+    **{name: f"shape.{name}" for name in ("rowHeight", "headingWidth", "slantStep", "basis")},
     "stacked": "width < 720",
     "sideWidth": "stacked ? width : clamp(0.25 * width, 215, 300)",
     "tableWidth": "stacked ? width - 2 : width - sideWidth - 26",
@@ -48,9 +50,10 @@ _GEOMETRY = {
     "gridWidth": "min(tableWidth - lerp([shape.tight, shape.wide], squeeze), 130 * shape.slots)",
     "step": "gridWidth / shape.slots",
     "gap": "step < 12 ? 0.5 : 1",
-    "slanted": "squeeze < shape.slantSqueeze || step < shape.slantStep",
+    "signSize": "min(12, 0.8 * step)",
+    "slanted": "squeeze < shape.slantSqueeze || step < slantStep",
     "top": "slanted ? shape.slantHeight : 42",
-    "tableBottom": "top + shape.rows * shape.rowHeight",
+    "tableBottom": "top + shape.rows * rowHeight",
     "sideLeft": "width - sideWidth",
     "sideTop": "stacked ? tableBottom + 16 : 0",
     "bottom": "!shape.frames ? tableBottom + 20 : stacked ? sideTop + 250 : max(tableBottom + 20, 320)",
@@ -104,7 +107,9 @@ def figure_chart(playable: bool) -> alt.LayerChart:
     button: dict[str, Any] = {"bind": alt.binding_checkbox(name=PLAY)} if playable else {}
     parameters = [
         alt.param("styles", value=_STYLES),
-        alt.param("palette", value=[look._asdict() for look in PALETTE]),
+        alt.param(
+            "palette", value={LETTERS[at]: look._asdict() | {"index": at} for at, look in enumerate(PALETTE)}
+        ),
         alt.param("held", value=None),
         alt.param("clicked", value=None),
         alt.param("playing", value=False, **button),
@@ -139,10 +144,10 @@ def _styled(**instead: Any) -> dict[str, Any]:
 def _labels() -> list[alt.Chart]:
     """Headings and the columns of text, over their bars and bands."""
     x = "lerp([datum.tight, datum.wide], squeeze) + datum.share * gridWidth"
-    y = "top + (datum.row + 0.5) * shape.rowHeight"
+    y = "top + (datum.row + 0.5) * rowHeight"
     band = "datum.style == 'band'"
     bar = "(datum.bar && squeeze > 0.4 ? datum.bar * squeeze : 0)"
-    slants = "(datum.named ? step < shape.slantStep : squeeze < datum.slantSqueeze)"
+    slants = "(datum.named ? step < slantStep : squeeze < datum.slantSqueeze)"
     return [
         _mark(
             "labels",
@@ -150,15 +155,15 @@ def _labels() -> list[alt.Chart]:
             f"{band} || {bar}",
             x=x,
             x2=f"{band} ? gridLeft - 2 : {x} + {bar}",
-            y=f"{y} - ({band} ? shape.rowHeight / 2 - 1 : 4.5)",
-            y2=f"{y} + ({band} ? shape.rowHeight / 2 - 1 : 4.5)",
+            y=f"{y} - ({band} ? rowHeight / 2 - 1 : 4.5)",
+            y2=f"{y} + ({band} ? rowHeight / 2 - 1 : 4.5)",
             fill="styles[datum.style].fill",
             cornerRadius=3,
         ),
         _mark(
             "labels",
             "text",
-            "datum.text && datum.nth % ceil(shape.headingWidth / step) == 0",
+            "datum.text && datum.nth % ceil(headingWidth / step) == 0",
             name="labels",
             x=f"{x} + ({bar} ? {bar} + 4 : 0)",
             y=f"datum.row == -2 ? 9 : datum.row == -1 ? top - ({slants} ? 6 : 11) : {y}",
@@ -170,41 +175,47 @@ def _labels() -> list[alt.Chart]:
 
 
 def _cells() -> list[alt.Chart]:
-    left, row = "gridLeft + datum.slot * step", "top + datum.row * shape.rowHeight"
-    lines = {
-        "title": "datum.title",
-        "Verdict": "verdicts[datum.look] + (datum.because || '')",
-        "Difference": "datum.estimate ? datum.estimate + shape.basis : datum.none",
-        "Exactly": "datum.exactly || datum.none",
-        "BP": "datum.pressure",
-        "Scenarios": "datum.scenarios",
+    # Only `look` depends on the frame, so a drag works out nothing else.
+    fields = {
+        "left": "gridLeft + datum.slot * step + gap",
+        "right": "datum.left + step - 2 * gap",
+        "centre": "(datum.left + datum.right) / 2",
+        "upper": "top + datum.row * rowHeight + 1",
+        "lower": "datum.upper + rowHeight - 2",
+        "level": "(datum.upper + datum.lower + 1) / 2",
+        "Difference": "datum.estimate ? datum.estimate + basis : datum.absent",
+        "Exactly": "datum.exactly || datum.absent",
+        "reason": "datum.because || ''",
+        "look": "palette[substring(datum.looks, frame, frame + 1)]",
     }
+    tooltip = (
+        "{title: datum.title, Verdict: verdicts[datum.look.index] + datum.reason, Difference: datum.Difference, "
+        "Exactly: datum.Exactly, BP: datum.pressure, Scenarios: datum.scenarios}"
+    )
     boxes = _mark(
         "cells",
         "rect",
         name="cells",
-        x=f"{left} + gap",
-        x2=f"{left} + step - gap",
-        y=f"{row} + 1",
-        y2=f"{row} + shape.rowHeight - 1",
-        fill="palette[datum.look].fill",
-        cursor="'pointer'",
+        x="datum.left",
+        x2="datum.right",
+        y="datum.upper",
+        y2="datum.lower",
+        fill="datum.look.fill",
         cornerRadius=3,
-        tooltip="{" + ", ".join(f"{name}: {value}" for name, value in lines.items()) + "}",
+        tooltip=tooltip,
     )
     signs = _mark(
         "cells",
         "text",
         name="signs",
-        x=f"{left} + step / 2",
-        y=f"{row} + shape.rowHeight / 2 + 0.5",
-        text="datum.sign || palette[datum.look].sign",
-        fill="palette[datum.look].ink",
-        fontSize="min(12, 0.8 * step)",
+        x="datum.centre",
+        y="datum.level",
+        text="datum.sign || datum.look.sign",
+        fill="datum.look.ink",
+        fontSize="signSize",
     )
-    look = f"indexof('{LETTERS}', substring(datum.looks, frame, frame + 1))"
     # With a key, new data restyles the cells that are there, which is much quicker than making them anew.
-    return [chart.transform_calculate(look=look).encode(key="cell:N") for chart in (boxes, signs)]
+    return [chart.transform_calculate(**fields).encode(key="cell:N") for chart in (boxes, signs)]
 
 
 def _x(field: str) -> str:
@@ -290,7 +301,7 @@ def _curve() -> list[alt.Chart]:
 def _intervals() -> list[alt.Chart]:
     """One column's differences, each on its own row of the table."""
     shown = "panel == 'intervals' && datum.column == column && isValid(datum.middle)"
-    y, colour = "top + (datum.row + 0.5) * shape.rowHeight", f"datum.member ? '{SUBJECT}' : '{REFERENCE}'"
+    y, colour = "top + (datum.row + 0.5) * rowHeight", f"datum.member ? '{SUBJECT}' : '{REFERENCE}'"
     return [
         _mark("cells", "rule", shown, x=_x("low"), x2=_x("high"), y=y, stroke=colour, strokeWidth=2.5),
         _mark(
