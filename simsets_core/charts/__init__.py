@@ -5,8 +5,8 @@ chart once and swap the data. Columns that begin with a capital letter are the t
 """
 
 from simsets_core.charts.cells import model_cells
-from simsets_core.charts.lines import convergence, lines
+from simsets_core.charts.curve import convergence
 from simsets_core.charts.patient.cells import patient_cells
-from simsets_core.charts.sets import heatmap, intervals, share_heatmap
+from simsets_core.charts.sets import heatmap, intervals
 
-__all__ = ["convergence", "heatmap", "intervals", "lines", "model_cells", "patient_cells", "share_heatmap"]
+__all__ = ["convergence", "heatmap", "intervals", "model_cells", "patient_cells"]

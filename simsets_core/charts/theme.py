@@ -56,7 +56,6 @@ LOOKS = {
     TOO_FEW_DATA: Look(tint(REFERENCE, 0.22), INK, "?"),
 }
 BEST_SIGN = "◆"
-CAUTION_SIGN = "!"
 
 
 def inline(table: pd.DataFrame) -> Any:

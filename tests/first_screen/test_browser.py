@@ -21,6 +21,10 @@ VISIBLE_TEXT = """() => {
   }
   return texts.join(" ")
 }"""
+FOCUSED = """() => {
+  const {ariaLabel, labels, innerText} = document.activeElement
+  return `${ariaLabel ?? labels?.[0]?.innerText ?? innerText.slice(0, 50)}; `
+}"""
 # Each level text of the figure, as far as its letters reach.
 TEXT_BOXES = """texts => texts.filter(text => text.textContent && !text.__data__.angle).map(text => {
   const {left, right, top, bottom} = text.getBoundingClientRect()
@@ -91,6 +95,42 @@ def test_the_keyboard_plays_the_frames_and_they_end_on_the_chosen_b(server, tab,
     assert len(sent) == before
 
 
+def test_a_finger_drags_along_the_curve_on_a_phone(chromium, server):
+    tab = chromium.new_context(
+        viewport={"width": 390, "height": 1400}, has_touch=True, is_mobile=True
+    ).new_page()
+    points, touch = curve_points(visit(tab, server)), tab.context.new_cdp_session(tab)
+    level = points[-2][1]
+    for step, (x, _) in enumerate(points[-2:1:-1]):
+        event = "touchMove" if step else "touchStart"
+        touch.send("Input.dispatchTouchEvent", {"type": event, "touchPoints": [{"x": x, "y": level}]})
+    expect(note(tab)).to_contain_text("At 20 batches")
+    tab.context.close()
+
+
+def test_the_tab_key_reaches_all_of_the_page(server, tab):
+    visit(tab, server).get_by_role("link", name="Sets", exact=True).focus()
+    reached = ""
+    for _ in range(25):
+        tab.keyboard.press("Tab")
+        reached += tab.evaluate(FOCUSED)
+        if "Download CSV" in reached:
+            break
+    stops = (
+        "Cholesterol",
+        "Ten-year risk",
+        "Similar",
+        "Robustness",
+        "Watch it",
+        "never allowed",
+        "How to read",
+        "Download",
+    )
+    assert all(stop in reached for stop in stops), reached
+    places = [reached.index(stop) for stop in stops]
+    assert places == sorted(places)
+
+
 def test_a_cell_has_its_figures_and_a_click_shows_its_years_intervals(server, tab):
     visit(tab, server)
     cell = tab.locator(".cells_marks path").nth(25)
@@ -98,6 +138,7 @@ def test_a_cell_has_its_figures_and_a_click_shows_its_years_intervals(server, ta
     expect(tab.locator("#vg-tooltip-element")).to_contain_text(
         re.compile(r"Year 3, age 60: lisinopril.*days \(.* to ")
     )
+    expect(tab.get_by_role("button", name="Show data")).to_be_hidden()
     cell.click()
     expect(tab.locator(".side_marks")).to_contain_text("Year 3, age 60")
     expect(tab.locator(".estimates_marks path")).to_have_count(9)

@@ -130,7 +130,7 @@ def _mark(table: str, kind: str, where: str = "", name: Any = alt.Undefined, **p
     """A mark for each row of `table` that passes `where`. Properties that are text are Vega expressions."""
     values = {key: {"expr": value} if isinstance(value, str) else value for key, value in properties.items()}
     places = {key: alt.value(values.pop(key)) for key in ("x", "x2", "y", "y2") if key in values}
-    mark = {"type": kind, "aria": False, "tooltip": None, **values}
+    mark: Any = {"type": kind, "aria": False, "tooltip": None, **values}
     chart = alt.Chart(alt.NamedData(table), mark=mark, name=name).encode(**places)
     return chart.transform_filter(where) if where else chart
 

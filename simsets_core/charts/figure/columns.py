@@ -75,9 +75,15 @@ class _Label(NamedTuple):
     tight: float
     share: float
     slantSqueeze: float = 0.0
+    """A heading slants under this squeeze or, if `named`, when the cells are narrower than the names."""
     named: bool = False
     nth: int = 0
+    """A heading's place in its panel, for thinning out."""
     bar: float = 0.0
+
+
+def _heading(caption: Caption, row: int, place: Floats, share: float, style: str = "heading") -> _Label:
+    return _Label(caption.text, caption.short, style, row, place[0], place[1], share)
 
 
 def table_of(rows: Sequence[NamedTuple]) -> Table:
@@ -100,20 +106,15 @@ def lay_out(
     in_panel = np.repeat(np.arange(len(panels)), [len(panel.headings) for panel in panels])
     slots = np.arange(len(headings)) + _PANEL_GAP * in_panel
     span = slots[-1] + 1
+    title_style = "heading" if len(panels) == 1 else "strong"
     for index, panel in enumerate(panels):
         middles = (slots[in_panel == index] + 0.5) / span
-        labels.append(
-            _Label(
-                *panel.title,
-                "heading" if len(panels) == 1 else "strong",
-                _GROUP_ROW,
-                *grid_left,
-                middles.mean(),
-            )
-        )
+        labels.append(_heading(panel.title, _GROUP_ROW, grid_left, middles.mean(), title_style))
         labels += [
-            _Label(heading, heading, "heading", _HEADING_ROW, *grid_left, middle, 0, panel.named, nth)
-            for nth, (heading, middle) in enumerate(zip(panel.headings, middles, strict=True))
+            _heading(Caption(text, text), _HEADING_ROW, grid_left, middle)._replace(
+                named=panel.named, nth=nth
+            )
+            for nth, (text, middle) in enumerate(zip(panel.headings, middles, strict=True))
         ]
 
     named = panels[0].named
@@ -141,10 +142,10 @@ def _place(columns: Sequence[Column], start: Floats, share: float, labels: list[
         slants = max(map(_least_squeeze, members))
         for column in members:
             width = column.widths()
-            middle = start + width / 2
-            labels.append(
-                _Label(column.heading, column.heading, "heading", _HEADING_ROW, *middle, share, slants)
+            heading = _heading(
+                Caption(column.heading, column.heading), _HEADING_ROW, start + width / 2, share
             )
+            labels.append(heading._replace(slantSqueeze=slants))
             anchor = _ANCHORS.get(column.styles[0], 0.5)
             wide, tight = start + 3 + anchor * (width - 6)
             bars = np.zeros(len(column.texts)) if column.bars is None else BAR_WIDTH * column.bars
@@ -154,7 +155,7 @@ def _place(columns: Sequence[Column], start: Floats, share: float, labels: list[
                 for row, (text, short, style, bar) in enumerate(rows)
             ]
             start = start + width
-        labels.append(_Label(*caption, "heading", _GROUP_ROW, *(first + start) / 2, share))
+        labels.append(_heading(caption, _GROUP_ROW, (first + start) / 2, share))
     return start
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -52,6 +52,7 @@ class Frames:
         """
         at = (..., 0, slice(None), slice(None)) if state is None else (..., state, slice(None))
         batches, resolution, chosen = np.empty(0, int), np.empty(0), 0
+        cells: list[Any]
         if run is None:
             cells = [array[at][None] for array in (sets.verdict, sets.difference, sets.half_width)]
         else:
@@ -80,7 +81,9 @@ class Frames:
     def beside(self, others: Sequence[Self]) -> Self:
         """With the columns of `others`, of the same rows and batches, and the largest resolution of any."""
         parts = [self, *others]
-        cells = {name: np.concatenate([getattr(part, name) for part in parts], axis=-2) for name in _CELLS}
+        cells: dict[str, Any] = {
+            name: np.concatenate([getattr(part, name) for part in parts], axis=-2) for name in _CELLS
+        }
         return replace(self, resolution=np.max([part.resolution for part in parts], axis=0), **cells)
 
     def judged(self, *verdicts: str) -> Flags:
@@ -100,7 +103,7 @@ class Frames:
     def rows_to_show(self, most: int, always: Sequence[int] = ()) -> Flags:
         """[A]: the rows in `always` and the control's, then allowed ones from the highest difference, up to `most`."""
         merit = np.nan_to_num(self.difference[self.chosen], nan=-np.finfo(float).max).max(axis=0)
-        wanted = self.allowed.any(axis=0)
+        wanted = self.allowed.sum(axis=0) > 0
         merit[self.judged(CONTROL).any(axis=0)] = np.finfo(float).max
         wanted[list(always)], merit[list(always)] = True, np.inf
         ranked = np.flatnonzero(wanted)[np.argsort(-merit[wanted], kind="stable")]

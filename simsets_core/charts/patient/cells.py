@@ -18,8 +18,10 @@ STAR = LOOKS[CONTROL].sign
 
 
 def patient_words(model: Model) -> Words:
-    """A model that counts no harms favours treatment, so its higher value is not called better."""
-    higher, lower = ("better", "worse") if model.counts_harms else ("higher in this model", "lower")
+    """A model that counts no harms favours treatment, so its higher value is not even called better."""
+    higher, lower = (
+        ("better in this model", "worse") if model.counts_harms else ("higher in this model", "lower")
+    )
     return Words("guideline", higher, lower, " days")
 
 

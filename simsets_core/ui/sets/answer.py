@@ -34,9 +34,7 @@ def _tiles_html(result: PatientSets) -> str:
     # A capped value qualifies the risk, so it is said where the risk is.
     events = tiles[_EVENTS_TILE]
     capped = "; inputs capped" if result.model.risk.beyond_equations else ""
-    tiles[_EVENTS_TILE] = events._replace(
-        detail=events.detail + capped, help=f"{events.help} {words.risk(result.model)}"
-    )
+    tiles[_EVENTS_TILE] = events._replace(detail=events.detail + capped, help=words.risk(result.model))
     return f'<div class="tiles">{"".join(map(_tile_html, tiles))}</div>'
 
 
