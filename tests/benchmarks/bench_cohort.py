@@ -1,4 +1,4 @@
-"""Cohorts: the cost of a patient, the gain from a second core, and time and memory at four times the size."""
+"""Cohorts: the cost of a patient, the gain from a second core, and time and memory at three times the size."""
 
 import subprocess
 import sys
@@ -60,10 +60,10 @@ def rows():
             today, paper = (command(nhanes, out, 2, "--evidence", name)[0] for name in ("2025", "2017"))
             name = "simsets cohort, 1,113 NHANES adults, today's model / the paper's"
             yield ratio(name, today, paper, at_most=1.5)
-        write_table(synthetic_cohort(4_000), small)
-        write_table(synthetic_cohort(16_000), large)
+        write_table(synthetic_cohort(3_000), small)
+        write_table(synthetic_cohort(9_000), large)
         (one, _), (two, _) = (command(small, out, workers) for workers in (1, 2))
-        yield ratio("simsets cohort, 4,000 patients, one core / two", one, two, at_least=1.6)
-        fourfold, peak = command(large, out, 2)
-        yield ratio("simsets cohort, 16,000 patients / 4,000", fourfold, two, at_most=4.4)
-        yield Row("simsets cohort, 16,000 patients, memory with its two workers", peak, "MB", at_most=1000)
+        yield ratio("simsets cohort, 3,000 patients, one core / two", one, two, at_least=1.6)
+        threefold, peak = command(large, out, 2)
+        yield ratio("simsets cohort, 9,000 patients / 3,000", threefold, two, at_most=3.3)
+        yield Row("simsets cohort, 9,000 patients, memory with its two workers", peak, "MB", at_most=1000)

@@ -27,9 +27,7 @@ def with_file(open_page):
 
 
 def words(page):
-    return " ".join(
-        element.value for element in [*page.markdown, *page.caption, *page.warning, *page.error, *page.metric]
-    )
+    return " ".join(element.value for element in [*page.markdown, *page.caption, *page.warning, *page.error])
 
 
 def patients(page, column):
@@ -37,8 +35,9 @@ def patients(page, column):
 
 
 def test_it_opens_on_the_sample_with_the_librarys_answer(open_page):
-    text = words(open_page("cohort", kind="budget"))
-    assert "no real people" in text
+    page = open_page("cohort", kind="budget")
+    assert "no real people" in words(page)
+    text = " ".join(element.proto.body for element in page.get("html"))
     assert all(
         tile.value in text for tile in report.tiles(run_cohort(synthetic_cohort(), Settings(kind="budget")))
     )

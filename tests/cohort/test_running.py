@@ -71,7 +71,7 @@ def test_a_model_of_three_years_and_200_actions_goes_through(monkeypatch):
             evaluate_policy(model.mdp, model.guideline)[0, 0, model.guideline_plan[0]]
         )
         assert row.optimum_regimen == model.names[solve(model.mdp).policy[0, 0]]
-    assert "Events in three years" in repr(result)
+    assert "guideline, three years" in repr(result)
     for chart in (set_sizes, fewer_drugs):
         assert chart(result.by_year("age")).to_dict()["layer"]
 

@@ -47,6 +47,7 @@ def tiles(result: "CohortSets") -> list[Tile]:
             amount(outcomes[column][plan]) if outcomes[column][plan] else "0" for plan in (NOW, GUIDELINE)
         )
 
+    compared = f"now → guideline, {span(result.years)}"
     found = [
         Tile(
             "The guideline changes treatment for",
@@ -55,16 +56,14 @@ def tiles(result: "CohortSets") -> list[Tile]:
             "At today's visit, by our reading of the guideline.",
         ),
         Tile(
-            f"Events in {span(result.years)}, of 1,000",
+            "Events per 1,000",
             change("events_per_1000"),
-            "as now → guideline",
+            compared,
             f"People with a first {events(result.first_model)}.",
         ),
     ]
     if result.first_model.counts_harms:
-        found.append(
-            Tile("Serious harms, per 1,000", change("harms_per_1000"), "as now → guideline", HARMS_PASS)
-        )
+        found.append(Tile("Serious harms per 1,000", change("harms_per_1000"), compared, HARMS_PASS))
     if year.treated:
         found.append(
             Tile(
@@ -84,7 +83,7 @@ def plan_rows(result: "CohortSets") -> list[tuple[str, ...]]:
         "": outcomes["plan"],
         "Drugs a day": outcomes["mean_drugs"].map("{:.1f}".format),
         "Healthy days gained": outcomes["days_over_now"].map(signed),
-        "Events of 1,000": outcomes["events_per_1000"].map("{:.1f}".format),
+        "Events per 1,000": outcomes["events_per_1000"].map("{:.1f}".format),
     }
     if result.first_model.counts_harms:
         shown["Serious harms per 1,000"] = outcomes["harms_per_1000"].map("{:.1f}".format)

@@ -18,9 +18,11 @@ from simsets_core.ui.cohort.questions import doses_control
 from simsets_core.ui.cohort.state import CohortInputs
 from simsets_core.ui.patient.assumptions import set_assumptions
 from simsets_core.ui.patient.state import open_patient
+from simsets_core.ui.sets.answer import _tile_html
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.drawing import draw, show_table
 from simsets_core.ui.shell.files import download_table
+from simsets_core.ui.shell.html import show_html
 from simsets_core.ui.shell.results import long_run, remembered
 from simsets_core.ui.shell.state import part
 from simsets_core.ui.shell.widgets import bind, pressed
@@ -66,9 +68,7 @@ def show_problems(result: CohortSets) -> None:
 
 
 def show_answer(result: CohortSets) -> None:
-    with st.container(horizontal=True):
-        for tile in report.tiles(result):
-            st.metric(tile.label, tile.value, help=tile.help, border=True)
+    show_html(f'<div class="tiles">{"".join(map(_tile_html, report.tiles(result)))}</div>')
 
 
 def show_years(result: CohortSets) -> None:
