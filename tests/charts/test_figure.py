@@ -86,10 +86,13 @@ def test_sets_with_no_run_have_intervals_and_no_curve():
         assert set(Tables(figure.tables).side.panel) == {"intervals"}
 
 
-def test_of_many_actions_the_control_and_the_best_are_shown():
+def test_of_many_actions_the_set_and_the_best_are_shown():
     mdp = FiniteMDP(np.ones((1, 200, 1)), np.arange(200.0)[None], horizon=3)
     shown = Tables(figure_for(budget_sets(mdp, [7], 1), None).tables)
     assert shown.row_names == ["7", *map(str, range(171, 200))]
+    run = sbpe(mdp, [7], 10, 10, 0)
+    shown = Tables(figure_for(sbmcc(run, margin=2.5), run).tables)
+    assert shown.row_names == list(map(str, [*range(5, 10), *range(175, 200)]))
 
 
 @pytest.mark.parametrize(("batches", "quantile"), [(2, "calibrated"), (10, "published")])

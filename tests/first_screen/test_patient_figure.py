@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -10,6 +12,7 @@ from simsets_core.hypertension import PROFILES, Patient, Settings, find_sets
 from simsets_core.hypertension.models import EVIDENCE
 from simsets_core.hypertension.plans.outcomes import outcome_of
 from simsets_core.hypertension.robustness import robustness
+from simsets_core.ui.sets.answer import answer_html
 from tests.first_screen.reading import Tables
 from tests.hypertension.toy import TOY
 
@@ -93,3 +96,35 @@ def test_a_model_of_three_years_and_200_actions_is_charted(monkeypatch):
     assert shown.meanings().shape == (3, 30)
     assert {result.model.now, *result.guideline} < set(rows)
     assert len(*heatmap(patient_cells(result)).to_dict()["datasets"].values()) == 600
+
+
+def test_any_patient_has_a_figure_and_an_answer():
+    rng = np.random.default_rng(0)
+    drugs = [
+        "",
+        "amlodipine 5",
+        "atenolol 50",
+        "ramipril 10, indapamide 1.5, nifedipine 60, spironolactone 25",
+    ]
+    for _ in range(40):
+        sbp = int(rng.integers(95, 215))
+        patient = Patient(
+            age=int(rng.integers(40, 80)),
+            sex=str(rng.choice(["male", "female"])),
+            sbp=sbp,
+            dbp=sbp // 2 + 8,
+            total_cholesterol=200,
+            hdl=50,
+            egfr=int(rng.choice([25, 90])),
+            drugs=str(rng.choice(drugs)),
+            avoid=[(), ("ace", "arb", "ccb", "thiazide", "mra")][int(rng.random() < 0.2)],
+        )
+        kind = str(rng.choice(["similar", "near-optimal", "budget", "plausible"]))
+        result = find_sets(patient, Settings(kind=kind, batches=10))
+        shown, rows = shown_for(result)
+        assert result.members[:, rows].sum() == result.members.sum()
+        assert np.isfinite(shown.labels[["wide", "tight", "share", "bar"]]).all(axis=None)
+        words = " ".join(
+            [answer_html(result, "mg/dL"), *shown.labels.text, *shown.side.text, *shown.cells.estimate]
+        )
+        assert not re.search(r"\b(nan|inf)\b", words)

@@ -8,7 +8,16 @@ import numpy as np
 
 from simsets_core.checks import Flags, Floats, Ints
 from simsets_core.sets.comparisons import DEFAULT_ALPHA, sets_by_batches
-from simsets_core.sets.result import CONTROL, HIGHER, LOWER, NOT_ALLOWED, VERDICTS, ActionSets
+from simsets_core.sets.result import (
+    AS_GOOD,
+    CONTROL,
+    HIGHER,
+    LOWER,
+    NOT_ALLOWED,
+    TOO_CLOSE,
+    VERDICTS,
+    ActionSets,
+)
 from simsets_core.sets.simulation import Run
 
 _CELLS = ("verdict", "difference", "half_width", "exact")
@@ -96,15 +105,24 @@ class Frames:
         return ~self.judged(NOT_ALLOWED)
 
     @property
+    def members(self) -> Flags:
+        """[C, A]."""
+        return self.judged(CONTROL, AS_GOOD, TOO_CLOSE)
+
+    @property
     def largest_gap(self) -> float:
         """The largest difference outside the chosen frame's sets."""
         return float(np.abs(self.difference[self.chosen][self.judged(HIGHER, LOWER)]).max(initial=0))
 
     def rows_to_show(self, most: int, always: Sequence[int] = ()) -> Flags:
-        """[A]: the rows in `always` and the control's, then allowed ones from the highest difference, up to `most`."""
-        merit = np.nan_to_num(self.difference[self.chosen], nan=-np.finfo(float).max).max(axis=0)
-        wanted = self.allowed.sum(axis=0) > 0
-        merit[self.judged(CONTROL).any(axis=0)] = np.finfo(float).max
-        wanted[list(always)], merit[list(always)] = True, np.inf
-        ranked = np.flatnonzero(wanted)[np.argsort(-merit[wanted], kind="stable")]
-        return np.isin(np.arange(merit.size), ranked[:most])
+        """[A], true for at most `most` rows that are ever allowed or in `always`.
+
+        `always`, the control's and the highest come first; then members of a set; then the higher of the rest.
+        """
+        highest = np.nan_to_num(self.difference[self.chosen], nan=-np.inf).max(axis=0)
+        asked = np.isin(np.arange(highest.size), always)
+        leading = asked | self.judged(CONTROL).any(axis=0)
+        leading[highest.argmax()] = True
+        ranked = np.lexsort((-highest, ~self.members.any(axis=0), ~leading))
+        wanted = asked | self.allowed.any(axis=0)
+        return np.isin(np.arange(highest.size), ranked[wanted[ranked]][:most])

@@ -13,7 +13,7 @@ from simsets_core.charts.figure.looks import MEANINGS, Words, as_letters, legend
 from simsets_core.charts.numbers import signed_to
 from simsets_core.charts.theme import Look
 from simsets_core.checks import Ints
-from simsets_core.sets.result import AS_GOOD, BUDGET, CONTROL, NEAR_OPTIMAL, TOO_CLOSE
+from simsets_core.sets.result import BUDGET, CONTROL, NEAR_OPTIMAL
 
 MOST_ROWS = 30
 
@@ -60,7 +60,7 @@ def figure(frames: Frames, text: Text, shown: Ints | None = None, **extra: Array
         "column": column,
         "row": row,
         "slot": layout.slots[column],
-        "member": frames.judged(CONTROL, AS_GOOD, TOO_CLOSE),
+        "member": frames.members,
         **ends,
         **extra,
     }

@@ -44,7 +44,11 @@ def show_model_sets(
     columns = _columns(mdp, state)
     figure = model_figure(frames, mdp, columns, unit)
     allowed = int(frames.allowed[columns].any(axis=0).sum())
-    left_out = f"Of {allowed:,} actions, the best {MOST_ROWS} are shown." if allowed > MOST_ROWS else ""
+    left_out = (
+        f"Of {allowed:,} actions, {MOST_ROWS} are shown: those in a set first, then the highest."
+        if allowed > MOST_ROWS
+        else ""
+    )
     show_html(key_html(figure.key), tag("small", left_out))
     show_figure(figure, f"The set in each {'state' if mdp.endless else 'epoch'}")
 
