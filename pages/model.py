@@ -39,4 +39,4 @@ with refusals():
 with st.container(horizontal=True):
     if table:
         download_table("Download all states (CSV)", table, "model-sets")
-    show_templates(folded=table is not None)
+    show_templates(has_results=table is not None)

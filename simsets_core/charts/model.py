@@ -74,23 +74,15 @@ def size_cells(sets: ActionSets, chosen: int) -> pd.DataFrame:
         "State": state_names[row],
         "Actions in the set": [_WORDS.get(count, str(count)) for count in shown.tolist()],
     }
+    firsts = states[:-1]
     if mdp.endless:
-        row, column = np.divmod(row, MOST_COLUMNS)
-        heading = np.array(
-            shortened([f"from {labels[first]}" for first in states[:-1:MOST_COLUMNS]], _LONGEST_LABEL)
-        )[row]
-        return pd.DataFrame(cells | {"row": row, "column": column, "down": heading, "across": column})
-    across = epochs[column] + 1
-    return pd.DataFrame(
-        cells
-        | {
-            "row": row,
-            "column": column,
-            "down": np.array(shortened(state_names.tolist(), _LONGEST_LABEL))[row],
-            "across": across,
-            "Epoch": epoch_names[column],
-        }
-    )
+        (row, across), firsts = np.divmod(row, MOST_COLUMNS), firsts[::MOST_COLUMNS]
+    else:
+        across, cells["Epoch"] = epochs[column] + 1, epoch_names[column]
+    down = shortened([labels[first] for first in firsts], _LONGEST_LABEL)
+    if len(down) < mdp.n_states:
+        down = [f"from {label}" for label in down]
+    return pd.DataFrame(cells | {"row": row, "down": np.array(down)[row], "across": across})
 
 
 def map_reading(mdp: MDP) -> str:

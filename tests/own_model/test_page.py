@@ -179,3 +179,8 @@ def test_the_map_holds_each_blocks_largest_set(states, horizon):
         assert cell["chosen"] == (first <= 3 <= last)
         covered += block.size
     assert covered == sizes.size
+
+
+@pytest.mark.parametrize(("name", "words"), [("log", "no B or K to tune"), ("draws", "of the mean model")])
+def test_tuning_does_not_pass_off_simulation_noise_as_all_that_is_uncertain(open_page, name, words):
+    assert words in text_of(open_page("tuning", with_file(TEMPLATES[name][1]()), B=10, subject="Your model"))

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -293,11 +294,14 @@ def test_a_logged_episode_may_end_with_no_next_state_or_with_done(ending):
 
 
 @pytest.mark.parametrize("table", [counts_template(), log_template(20)], ids=["counts", "log"])
-@pytest.mark.parametrize(("column", "slip"), [("state", "godo"), ("next_state", "godo")])
+@pytest.mark.parametrize(
+    ("column", "slip"),
+    [("state", "godo"), ("next_state", "godo"), ("state", "<b>good</b>&nbsp;"), ("state", "**good**")],
+)
 def test_a_rare_lookalike_among_counts_or_in_a_log_is_refused(table, column, slip):
     table = table.copy()
     table.loc[(table[column] == "good").idxmax(), column] = slip
-    with pytest.raises(Misspelling, match=slip):
+    with pytest.raises(Misspelling, match=re.escape(slip)):
         open_model(table)
 
 

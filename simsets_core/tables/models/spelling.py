@@ -15,6 +15,8 @@ from simsets_core.text import abridged, quoted
 
 # What tells the members of a series apart: "dose 2", "HIV+", "stage II", "drug B", "drugB".
 _MARKS = re.compile(r"\d+|[+<>=≤≥]|-$|(?<![^\W_])(?i:[ivx]+|[^\W_])(?![^\W_])|(?<=[a-z])[A-Z]$")
+# What a label picks up when it is pasted from elsewhere.
+_MARKUP = re.compile(r"</?[a-z]+>|&[a-z]+;|\x1b\[[\d;]*m|[*`\"“”]")
 _SHORTEST, _LONGEST = 3, 80
 # A label that resembles this many others is one of a family of codes, such as HHL, HLL and HLH.
 _FAMILY = 3
@@ -85,9 +87,9 @@ def _slips(listing: Listing) -> Iterator[_Slip]:
 
 
 def _lookalikes(labels: Labels) -> Iterator[tuple[int, int]]:
-    """The pairs of labels, by index, that are one added, dropped, changed or moved letter apart."""
+    """The pairs of labels, by index, that are one added, dropped, changed or moved letter apart, markup aside."""
     series = defaultdict(list)
-    for index, text in enumerate(map(str, labels)):
+    for index, text in enumerate(_MARKUP.sub("", str(label)) for label in labels):
         if len(text) <= _LONGEST:
             series[tuple(_MARKS.findall(text))].append((index, text.casefold()))
     sharing = defaultdict(set)

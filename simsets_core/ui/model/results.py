@@ -134,7 +134,7 @@ def show_policies(own: OwnModel) -> None:
     if picked.value is None:
         picked = picked._replace(value=problem.default_compared[:_MOST_ROWS])
     with right:
-        names = widgets.several("Policies to price", picked, problem.policy_names)
+        names = widgets.several("Policies to price", picked, problem.policy_names, wrap=True)
     if names:
         at = problem.outline.state_index(start)
         with refusals():

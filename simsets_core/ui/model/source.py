@@ -17,8 +17,9 @@ from simsets_core.sets.result import NEAR_OPTIMAL, PLAUSIBLE, SIMILAR
 from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE
 from simsets_core.tables.models.discounts import DoubtfulDiscount, discount_from
 from simsets_core.tables.models.policies import open_policies
-from simsets_core.tables.models.problem import SETTINGS_OF, Problem
+from simsets_core.tables.models.problem import SETTINGS_OF, Problem, SetSettings
 from simsets_core.tables.models.views import Model, choices, outline_of
+from simsets_core.tables.models.wording import scope
 from simsets_core.ui.model.examples import EXAMPLES, Offer
 from simsets_core.ui.model.files import model_upload, other_uploads, read_files
 from simsets_core.ui.model.state import OWN, SOURCES, ModelInputs, switch_source
@@ -134,6 +135,12 @@ def _own_model(inputs: ModelInputs, any_kind: bool) -> OwnModel:
     problem = remembered("problem", key, lambda: Problem(model, willingness, named))
     chosen = kind_bound(problem).value
     kind = SIMILAR if not any_kind else chosen if chosen in problem.kinds else problem.kinds[0]
+    if not any_kind and problem.counts is not None:
+        raise MissingInput(
+            "A model from counts or a log has plausible sets only, which have no B or K to tune."
+        )
+    if not any_kind and PLAUSIBLE in problem.kinds:
+        st.caption(scope(problem, SetSettings(SIMILAR)))
     with st.sidebar:
         if kind != NEAR_OPTIMAL and len(problem.policy_names) > 1:
             against = widgets.select(
@@ -247,4 +254,5 @@ def state_picker(model: Model) -> int:
     bound = bind(part(ModelInputs), "state")
     if bound.value not in labels:
         bound = bound._replace(value=labels[int(choices(model).any(axis=0).argmax())])
-    return labels.index(widgets.select("State", bound, labels, width=220))
+    width = min(max(220, 60 + 8 * max(map(len, labels))), 600)
+    return labels.index(widgets.select("State", bound, labels, width=width))
