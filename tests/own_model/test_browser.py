@@ -60,7 +60,7 @@ def test_horizon_and_discount_belong_to_one_model(server, tab):
     choose(tab, "Model", "My own file")
     assert "4 epochs, discount 0.8." in main_text(tab)
     upload(tab, matrix_template(), "second.csv")
-    assert "10 epochs, discount 1." in main_text(tab)
+    assert "10 epochs, discount 1," in main_text(tab)
     expect(field(tab, "Horizon")).to_have_value("")
 
 

@@ -12,8 +12,8 @@ from simsets_core import FiniteMDP, InputError, solve
 from simsets_core.tables import table_bytes
 from simsets_core.tables.models import end_states, model_template, open_model, read_model
 from simsets_core.tables.models.discounts import DoubtfulDiscount, discount_from
-from simsets_core.tables.models.fields import MissingColumn
-from simsets_core.tables.models.spelling import Misspelling
+from simsets_core.tables.models.parsing.fields import MissingColumn
+from simsets_core.tables.models.parsing.spelling import Misspelling
 
 FILES = Path(__file__).parent / "files"
 WIDE = (FILES / "wide.csv").read_text()

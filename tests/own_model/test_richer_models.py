@@ -28,10 +28,10 @@ from simsets_core.tables.models import (
     read_policies,
     read_policy,
 )
-from simsets_core.tables.models.fields import MissingColumn
-from simsets_core.tables.models.listing import Form
+from simsets_core.tables.models.parsing.fields import MissingColumn
+from simsets_core.tables.models.parsing.listing import Form
+from simsets_core.tables.models.parsing.spelling import Misspelling
 from simsets_core.tables.models.problem import Problem
-from simsets_core.tables.models.spelling import Misspelling
 from simsets_core.tables.models.templates import counts_template, draws_template, log_template
 
 FOREST = b"""action,state,young,grown,old,reward

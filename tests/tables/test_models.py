@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from simsets_core import FiniteMDP, evaluate_policy, solve
+from simsets_core import FiniteMDP, InputError, evaluate_policy, solve
 from simsets_core.tables import FORMATS, files, table_bytes
 from simsets_core.tables.models import end_states, model_template, policy_template, read_model, read_policy
 
@@ -111,7 +111,7 @@ def test_a_large_sparse_table_is_never_made_dense():
     ],
 )
 def test_a_faulty_table_is_refused_by_row(text, horizon, words):
-    with pytest.raises(ValueError, match=words):
+    with pytest.raises(InputError, match=words):
         read_model(text.encode(), horizon)
 
 
@@ -126,7 +126,7 @@ def test_a_faulty_table_is_refused_by_row(text, horizon, words):
     ],
 )
 def test_a_faulty_policy_is_refused_by_row(rows, words):
-    with pytest.raises(ValueError, match=words):
+    with pytest.raises(InputError, match=words):
         read_policy(f"state,action\n{rows}\n".encode(), read_model(model_template(), 2))
 
 
@@ -152,7 +152,7 @@ def test_an_npz_file_can_hold_everything(tmp_path):
     [
         (npz(**FOREST, state_labels=np.array([1, "a", None], object)), "never unpickled"),
         (npz(**FOREST)[:200], "cut short"),
-        (npz(P=np.eye(2)), "no array 'transitions'"),
+        (npz(rewards=np.eye(2)), "no array 'transitions'"),
         (npz(**FOREST, version=2), "version 2"),
         (npz(**FOREST, terminal=np.ones(3, complex)), "terminal has dtype complex"),
         (npz(transitions=np.zeros(200_000)), "unpacks to 2 MB"),
@@ -162,5 +162,5 @@ def test_an_npz_file_can_hold_everything(tmp_path):
 )
 def test_a_faulty_npz_file_gets_a_plain_message(data, words, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 10**6)
-    with pytest.raises(ValueError, match=words):
+    with pytest.raises(InputError, match=words):
         read_model(data, 3, name="m.npz")

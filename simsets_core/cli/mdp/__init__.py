@@ -19,7 +19,7 @@ from simsets_core.cli.options import FILE, choice, format_option, simulation_opt
 from simsets_core.cli.output import print_paragraphs, print_table
 from simsets_core.tables import check_destination, write_table
 from simsets_core.tables.models import wording
-from simsets_core.tables.models.fields import HEADINGS
+from simsets_core.tables.models.parsing.fields import HEADINGS
 from simsets_core.tables.models.problem import SetSettings, with_record
 
 _DEFAULT = SetSettings()

@@ -14,11 +14,11 @@ from simsets_core.mdp.policies import Control
 from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE
 from simsets_core.tables.models import open_model
 from simsets_core.tables.models.discounts import DoubtfulDiscount, discount_from
-from simsets_core.tables.models.fields import MissingColumn
-from simsets_core.tables.models.labels import indices
+from simsets_core.tables.models.parsing.fields import MissingColumn
+from simsets_core.tables.models.parsing.labels import indices
+from simsets_core.tables.models.parsing.spelling import Misspelling
 from simsets_core.tables.models.policies import open_policies
 from simsets_core.tables.models.problem import Problem, SetSettings
-from simsets_core.tables.models.spelling import Misspelling
 from simsets_core.text import quoted
 
 

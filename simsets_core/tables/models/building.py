@@ -10,8 +10,8 @@ from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.uncertain import UncertainMDP
-from simsets_core.tables.models.listing import Form, Listing
-from simsets_core.tables.models.rewards import Rewards
+from simsets_core.tables.models.parsing.listing import Form, Listing
+from simsets_core.tables.models.parsing.rewards import Rewards
 from simsets_core.text import quoted
 
 

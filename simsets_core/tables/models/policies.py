@@ -10,8 +10,8 @@ from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, MixedPolicy, action_chances
 from simsets_core.tables.models import archives
-from simsets_core.tables.models.fields import HEADINGS, Fields, probabilities, table_of
-from simsets_core.tables.models.labels import indices, known_indices, numbered
+from simsets_core.tables.models.parsing.fields import HEADINGS, Fields, probabilities, table_of
+from simsets_core.tables.models.parsing.labels import indices, known_indices, numbered
 from simsets_core.tables.models.views import Model, choices, end_states, outline_of
 from simsets_core.tables.reading import Source
 from simsets_core.tables.table import Column

@@ -22,7 +22,7 @@ from simsets_core.sets.plausible import DEFAULT_DRAWS, plausible_sets
 from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, SIMILAR, ActionSets
 from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE, DEFAULT_BATCHES, Options, Run
 from simsets_core.sets.willingness import willingness_ranges
-from simsets_core.tables.models.labels import indices
+from simsets_core.tables.models.parsing.labels import indices
 from simsets_core.tables.models.views import Model, choices, outline_of
 from simsets_core.text import abridged, quoted
 

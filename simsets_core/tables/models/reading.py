@@ -8,12 +8,13 @@ from typing import Any, Self
 
 from simsets_core.checks import InputError
 from simsets_core.mdp.cost_effect import CostEffectModel
-from simsets_core.tables.models import archives, matrix
+from simsets_core.tables.models import archives
 from simsets_core.tables.models.building import Builder
-from simsets_core.tables.models.fields import Fields, MissingColumn, table_of
-from simsets_core.tables.models.forms import listing_from
-from simsets_core.tables.models.listing import Form, Listing
-from simsets_core.tables.models.rewards import Rewards, rewards_from, terminal_from
+from simsets_core.tables.models.parsing import matrix
+from simsets_core.tables.models.parsing.fields import Fields, MissingColumn, table_of
+from simsets_core.tables.models.parsing.forms import listing_from
+from simsets_core.tables.models.parsing.listing import Form, Listing
+from simsets_core.tables.models.parsing.rewards import Rewards, rewards_from, terminal_from
 from simsets_core.tables.models.views import Model
 from simsets_core.tables.reading import READ_SUFFIXES, Source
 from simsets_core.tables.table import Table

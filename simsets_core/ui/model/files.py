@@ -9,9 +9,9 @@ from simsets_core.checks import InputError
 from simsets_core.tables import ENCODINGS, READ_SUFFIXES, Column, Table
 from simsets_core.tables.models import MODEL_SUFFIXES, ModelFile, open_model
 from simsets_core.tables.models.archives import is_archive
-from simsets_core.tables.models.fields import Fields, MissingColumn
+from simsets_core.tables.models.parsing.fields import Fields, MissingColumn
+from simsets_core.tables.models.parsing.spelling import Misspelling
 from simsets_core.tables.models.reading import model_table
-from simsets_core.tables.models.spelling import Misspelling
 from simsets_core.text import quoted
 from simsets_core.ui.model.state import Answers, ModelInputs
 from simsets_core.ui.shell import widgets

@@ -9,7 +9,7 @@ import numpy as np
 
 from simsets_core.checks import ROW_SUM_TOLERANCE, InputError
 from simsets_core.mdp.labels import Labels
-from simsets_core.tables.models.listing import Form, Listing
+from simsets_core.tables.models.parsing.listing import Form, Listing
 from simsets_core.tables.table import label_key
 from simsets_core.text import abridged, quoted
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from simsets_core.checks import Floats, InputError, Ints
-from simsets_core.tables.models.fields import HEADINGS, Fields, MissingColumn, require
-from simsets_core.tables.models.labels import known_indices
-from simsets_core.tables.models.listing import Listing
+from simsets_core.tables.models.parsing.fields import HEADINGS, Fields, MissingColumn, require
+from simsets_core.tables.models.parsing.labels import known_indices
+from simsets_core.tables.models.parsing.listing import Listing
 from simsets_core.tables.table import Table
 
 _TERMINAL_HEADINGS = HEADINGS | {"reward": ("terminal reward", "terminal", *HEADINGS["reward"], "value")}

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from simsets_core.checks import ROW_SUM_TOLERANCE, Floats
-from simsets_core.tables.models.fields import Fields, probabilities
+from simsets_core.tables.models.parsing.fields import Fields, probabilities
 from simsets_core.tables.table import Column, Table, label_key, name_key
 
 # With more columns than this that are no row's state, no choice among them is searched for.

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from simsets_core.checks import ROW_SUM_TOLERANCE, Floats, InputError, Ints
-from simsets_core.tables.models import matrix
-from simsets_core.tables.models.fields import Fields, MissingColumn, probabilities, require
-from simsets_core.tables.models.labels import numbered
-from simsets_core.tables.models.listing import Form, Listing
-from simsets_core.tables.models.spelling import refuse_misspellings
+from simsets_core.tables.models.parsing import matrix
+from simsets_core.tables.models.parsing.fields import Fields, MissingColumn, probabilities, require
+from simsets_core.tables.models.parsing.labels import numbered
+from simsets_core.tables.models.parsing.listing import Form, Listing
+from simsets_core.tables.models.parsing.spelling import refuse_misspellings
 from simsets_core.tables.table import label_key
 from simsets_core.text import abridged, quoted
 
