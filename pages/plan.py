@@ -25,10 +25,14 @@ with left:
     editor.show_heatmap()
     editor.show_controls()
     outcomes.show_options(review)
-    outcomes.show_pressures(review)
 with right:
     outcomes.show_comparison(review)
+
+left, right = st.columns([11, 9], gap="medium")
+with left:
     outcomes.show_sensitivity(review)
+with right:
+    outcomes.show_pressures(review)
 
 show_takeaway(review, consultation.units)
 outcomes.show_reading(result)

@@ -176,6 +176,27 @@ def test_a_point_clicked_again_after_the_slider_is_the_one_that_goes_to_plan(ser
     expect(tab.get_by_test_id("stMain")).to_contain_text(f"This plan: {gain}")
 
 
+def test_a_drug_a_goal_and_a_regimen_can_be_typed(server, tab, tmp_path):
+    def type_into(name, words):
+        box = tab.get_by_role("combobox", name=name)
+        box.click()
+        box.fill(words)
+        tab.get_by_role("option", name=f"Add: {words}").click()
+        settle(tab)
+
+    click(visit(tab, f"{server}/plan"), "Edit")
+    type_into("BP drugs taken now", "Metoprolol 25 bid")
+    type_into("BP goal", "135-")
+    assert "as in 140/90" in main_text(tab)
+    type_into("BP goal", "135/85")
+    type_into("To", "ramipril")
+    expect(tab.get_by_text("The plan is unchanged")).to_contain_text("no dose")
+    type_into("To", "Ramipril 5 mg")
+    case = read_case(download(tab, "Save the case", tmp_path / "case.json").read_bytes())
+    assert (case.patient.drugs, case.plan[0]) == ("lisinopril 20 + metoprolol 50", "ramipril 5")
+    assert (case.settings.assumptions.goal_sbp, case.settings.assumptions.goal_dbp) == (135, 85)
+
+
 def test_a_version_1_case_opens_whole_and_says_that_the_model_has_changed(server, tab):
     click(visit(tab, f"{server}/plan"), "Open a saved case")
     tab.locator("input[type=file]").set_input_files(Path(__file__).with_name("version_1_case.json"))

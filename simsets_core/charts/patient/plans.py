@@ -23,7 +23,7 @@ from simsets_core.hypertension.analysis import sets_of_model
 from simsets_core.hypertension.plans.review import SHOWN, THIS_PLAN, PlanReview
 from simsets_core.hypertension.report.numbers import in_100, signed
 from simsets_core.hypertension.report.patient import events
-from simsets_core.hypertension.report.plan import FIGURE_TITLES
+from simsets_core.hypertension.report.plan import FIGURE_TITLES, comparison_rows
 
 PLAN_COLOURS = [REFERENCE, SUBJECT, ACCENT]
 """For each of SHOWN."""
@@ -39,6 +39,14 @@ def plan_cells(review: PlanReview) -> pd.DataFrame:
         patient_cells(result if model is result.model else sets_of_model(model, result.settings)), model
     )
     return cells.assign(planned=cells["action"] == np.array(model.names)[review.plan[cells["epoch"] - 1]])
+
+
+def comparison_cells(review: PlanReview) -> list[list[str]]:
+    """`comparison_rows` for a narrow table: a line may break before a range, but not inside it."""
+    return [
+        [heading, *(cell.replace(" to ", "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}") for cell in cells)]
+        for heading, *cells in comparison_rows(review)
+    ]
 
 
 def people_table(review: PlanReview) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 from importlib.resources import files
 
 from simsets_core.charts.patient.cells import patient_key
-from simsets_core.charts.patient.plans import plan_cells
+from simsets_core.charts.patient.plans import comparison_cells, plan_cells
 from simsets_core.charts.theme import LOOKS
 from simsets_core.hypertension.assumptions import ASSUMPTIONS
 from simsets_core.hypertension.plans.review import PlanReview
@@ -34,6 +34,7 @@ def printable_summary(review: PlanReview, units: str = "mg/dL") -> str:
             for _, row in plan_cells(review).groupby("rank")
             if row["planned"].any() or (row["status"] != NOT_ALLOWED).any()
         ],
+        comparison=comparison_cells(review),
         looks=LOOKS,
         key=patient_key(result),
         assumptions=[

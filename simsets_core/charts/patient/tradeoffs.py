@@ -93,7 +93,7 @@ def front_chart(points: pd.DataFrame, *, across: str, up: str) -> alt.LayerChart
         alt.Y("y:Q", title=up, axis=alt.Axis(tickCount=5), scale=scale),
     )
     on_front, legend = base.transform_filter("!datum.plan"), alt.Legend(title=None, orient="top")
-    dots = on_front.mark_circle(size=80, color=SUBJECT, opacity=0.45, cursor="pointer", aria=False)
+    dots = on_front.mark_circle(size=80, color=SUBJECT, opacity=0.7, cursor="pointer", aria=False)
     is_chosen = f"datum.plan == '{THIS_PLAN}'"
     marks = (
         base.transform_filter("datum.plan")

@@ -1,8 +1,11 @@
 """What the Plan page shows of a plan's outcomes."""
 
+from collections.abc import Hashable
+
 import streamlit as st
 
 from simsets_core.charts.patient.plans import (
+    comparison_cells,
     people,
     people_key,
     people_table,
@@ -11,13 +14,13 @@ from simsets_core.charts.patient.plans import (
     sensitivity_table,
 )
 from simsets_core.hypertension.analysis import PatientSets
+from simsets_core.hypertension.plans.choosing import names_of
 from simsets_core.hypertension.plans.review import PlanReview
 from simsets_core.hypertension.report import patient, sets
 from simsets_core.hypertension.report.advice import HARMS_PASS
 from simsets_core.hypertension.report.numbers import span
 from simsets_core.hypertension.report.plan import (
     assumed_for_plan,
-    comparison_rows,
     option_rows,
     plan_cautions,
     plan_gain,
@@ -35,6 +38,11 @@ def show_safety(review: PlanReview) -> None:
         safety_html(model, review.model.regimens[review.plan[0]]),
         tag("p", patient.changed_assumptions(model)),
     )
+
+
+def _inputs(review: PlanReview) -> Hashable:
+    """Outcomes are exact, so α, B, K and the kind of set are not among them."""
+    return review.result.model, names_of(review.model, review.plan), review.changes
 
 
 def _given_as_counts(review: PlanReview) -> bool:
@@ -69,14 +77,8 @@ def show_comparison(review: PlanReview) -> None:
         tag("h3", f"Of 100 people like this, in {span(model.years)}"),
     )
     draw(people, people_table(review), key="people", alt="Events and serious harms among 100 people")
-    rows = remembered(
-        "comparison", (model, review.plan.tobytes(), review.changes), lambda: comparison_rows(review)
-    )
-    ranges = (
-        "In brackets: the 95% range, given the evidence."
-        if model.evidence.uncertain
-        else "This model gives no ranges for its figures."
-    )
+    rows = remembered("comparison", _inputs(review), lambda: comparison_cells(review))
+    ranges = "In brackets: the 95% range, given the evidence." if model.evidence.uncertain else ""
     show_html(
         key_html(people_key(review)),
         table_html(rows),
@@ -85,7 +87,7 @@ def show_comparison(review: PlanReview) -> None:
 
 
 def show_options(review: PlanReview) -> None:
-    if rows := remembered("options", (review.model, review.plan.tobytes()), lambda: option_rows(review)):
+    if rows := remembered("options", _inputs(review), lambda: option_rows(review)):
         show_html(tag("h3", "Another tablet, or something else?"), table_html(rows))
 
 
@@ -100,9 +102,11 @@ def show_pressures(review: PlanReview) -> None:
 
 
 def show_sensitivity(review: PlanReview) -> None:
+    heading = tag("h3", "What the gain hangs on")
     if not review.model.evidence.uncertain:
+        show_html(heading, tag("small", "This model gives no ranges for its figures."))
         return
-    table, heading = sensitivity_table(review), tag("h3", "What the gain hangs on")
+    table = remembered("sensitivity", _inputs(review), lambda: sensitivity_table(review))
     if not table["moved"].any():
         show_html(heading, tag("small", "This plan is to stay as now, so there is no gain to doubt."))
         return
