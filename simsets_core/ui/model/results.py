@@ -139,7 +139,7 @@ def show_policies(own: OwnModel) -> None:
         at = problem.outline.state_index(start)
         with refusals():
             compared = remembered("policies priced", (own.key, names, at), lambda: problem.compare(names, at))
-            _show_table("", wording.policies_table(compared))
+            _show_table(wording.policies_title(problem, at), wording.policies_table(compared))
 
 
 def show_map(own: OwnModel, sets: ActionSets, state: int) -> None:
