@@ -75,8 +75,13 @@ def visit(page, url):
     return page
 
 
+def combobox(page, label):
+    exact = page.get_by_role("combobox", name=label, exact=True)
+    return exact if exact.count() else page.get_by_role("combobox", name=label)
+
+
 def choose(page, label, option):
-    box = page.get_by_role("combobox", name=label)
+    box = combobox(page, label)
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()

@@ -15,6 +15,7 @@ from tests.browser import (
     CHARTS,
     choose,
     click,
+    combobox,
     download,
     enter,
     go_to,
@@ -178,7 +179,7 @@ def test_a_point_clicked_again_after_the_slider_is_the_one_that_goes_to_plan(ser
 
 def test_a_drug_a_goal_and_a_regimen_can_be_typed(server, tab, tmp_path):
     def type_into(name, words):
-        box = tab.get_by_role("combobox", name=name)
+        box = combobox(tab, name)
         box.click()
         box.fill(words)
         tab.get_by_role("option", name=f"Add: {words}").click()
@@ -224,7 +225,7 @@ def test_the_keyboard_alone_takes_a_patient_to_a_saved_plan(server, tab, tmp_pat
         settle(tab)
 
     def pick(name, words):
-        reach(tab.get_by_role("combobox", name=name)).press("ControlOrMeta+a")
+        reach(combobox(tab, name)).press("ControlOrMeta+a")
         tab.keyboard.type(words)
         tab.get_by_role("option", name=words).first.wait_for()
         tab.keyboard.press("Enter")

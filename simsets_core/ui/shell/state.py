@@ -5,6 +5,7 @@ and write those. Streamlit's own widget state is never a place to keep anything:
 """
 
 from collections.abc import Hashable
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -31,10 +32,15 @@ class Tab:
     """Buttons whose click the page has not reached yet."""
 
 
+# Each run has its own thread. Asking Streamlit for the tab every time took a twelfth of a repaint.
+_this_run: ContextVar[Tab] = ContextVar("tab")
+
+
 def tab() -> Tab:
-    if "tab" not in st.session_state:
-        st.session_state["tab"] = Tab(st.query_params.to_dict())
-    current: Tab = st.session_state["tab"]
+    if (current := _this_run.get(None)) is None:
+        if "tab" not in st.session_state:
+            st.session_state["tab"] = Tab(st.query_params.to_dict())
+        _this_run.set(current := st.session_state["tab"])
     return current
 
 
