@@ -55,7 +55,8 @@ for heading, show in {
             show(front)
 with st.container(horizontal=True):
     download_table("Download the front of days", lambda: front.with_settings(front.to_frame()), "front")
-    if harms := fronts.harms:
+    if fronts.harms:
+        harms = fronts.harms
         download_table(
             "Download the front of harms", lambda: harms.with_settings(harms.to_frame()), "harm-front"
         )

@@ -44,7 +44,7 @@ def long_run(task: str, inputs: Hashable, compute: Callable[[Progress], Result],
     def run() -> Result:
         with place.container(horizontal=True, vertical_alignment="bottom", key=f"running {slot}"):
             bar = st.progress(0.0, task)
-            st.button("Stop", key=f"stop {slot}", on_click=stopped.__setitem__, args=(slot, inputs))
+            st.button("Stop", key=f"stop {slot}", on_click=lambda: stopped.update({slot: inputs}))
         try:
             return compute(_reporter(task, bar))
         finally:

@@ -28,6 +28,7 @@ class Tab:
     page: str = ""
     widgets: dict[str, Any] = field(default_factory=dict)
     """What the browser shows in each widget of this page."""
+    last_pages_widgets: dict[str, Any] = field(default_factory=dict)
     pressed: set[str] = field(default_factory=set)
     """Buttons whose click the page has not reached yet."""
 
@@ -62,6 +63,7 @@ def replace_part(new: object) -> None:
 def enter_page(title: str) -> None:
     current = tab()
     if current.page != title:
+        current.last_pages_widgets = current.widgets
         current.page, current.widgets, current.pressed = title, {}, set()
 
 

@@ -11,6 +11,7 @@ import math
 import secrets
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -56,29 +57,40 @@ def bind(owner: Any, name: Any, default: Any = None, then: Callable[[], None] | 
 @dataclass
 class _InBrowser:
     key: str
-    owner: object
     value: Any
+    bound: Bound
+    read: Callable[[Any], Any]
     touched: bool = False
 
 
 def connect(label: str, bound: Bound, read: Callable[[Any], Any] = lambda raw: raw) -> dict[str, Any]:
-    """The `key` and `on_change` of a widget whose default is `bound.value`. `read` turns its value into ours."""
+    """The key and callback of a widget whose default is `bound.value`. `read` turns its value into ours."""
     widgets, name = tab().widgets, f"{label} {bound.name}"
     shown = widgets.get(name)
-    if shown is None or shown.owner is not bound.owner or not _same(shown.value, bound.value):
-        shown = widgets[name] = _InBrowser(f"field {secrets.token_hex(6)}", bound.owner, bound.value)
+    if shown is None or shown.bound.owner is not bound.owner or not _same(shown.value, bound.value):
+        shown = widgets[name] = _InBrowser(f"field {secrets.token_hex(6)}", bound.value, bound, read)
+    shown.bound, shown.read = bound, read
+    # Streamlit keeps every callback that it was ever given, so this one holds nothing but the key.
+    return {"key": shown.key, "on_change": partial(_changed, shown.key)}
 
-    def on_change() -> None:
-        # Streamlit also calls this, with no change, when a request that is late for its page brings all its values.
-        raw = st.session_state[shown.key]
-        if (shown.touched or raw is not None) and not _same(value := read(raw), shown.value):
-            shown.value, shown.touched = value, True
-            bound.set(value)
 
-    return {"key": shown.key, "on_change": on_change}
+def _changed(key: str) -> None:
+    """A value typed just before a click on another page arrives after that page, with all its neighbours' values.
+
+    Streamlit then calls every one's callback, changed or not.
+    """
+    current, raw = tab(), st.session_state[key]
+    for shown in (*current.widgets.values(), *current.last_pages_widgets.values()):
+        if shown.key == key and (shown.touched or raw is not None):
+            value = shown.read(raw)
+            if not _same(value, shown.value):
+                shown.value, shown.touched = value, True
+                shown.bound.set(value)
 
 
 def _same(one: Any, other: Any) -> bool:
+    if isinstance(one, Mistyped) and isinstance(other, Mistyped):
+        return one.text == other.text
     return one is other or bool(one == other)
 
 
