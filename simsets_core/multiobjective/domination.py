@@ -49,7 +49,11 @@ def cloud_sets(
 ) -> CloudSets:
     """The sets, from each action's [points, D] outcomes: one point for each future under consideration.
 
+    clouds: one such array for each action.
+    rule: "pareto", "strong", "practical" or "convex". thresholds: Δ, one number or [D].
     rivals: other clouds for the actions to have when they are the rival.
+
+    Returns CloudSets: `some` and `every`, [A], and each action's `clear` points.
     """
     own = _pooled("clouds", clouds)
     other = own if rivals is None else _pooled("rivals", rivals)
@@ -76,8 +80,9 @@ def cloud_sets(
 def undominated(
     points: ArrayLike, rule: str = "pareto", thresholds: ArrayLike = 0, *, rivals: Floats | None = None
 ) -> Flags:
-    """Which actions stay, given one point each: [..., A, D] -> [..., A].
+    """Which actions stay, given one point each: `points` [..., A, D] -> flags [..., A].
 
+    rule: "pareto", "strong", "practical" or "convex". thresholds: Δ, one number or [D].
     rivals: other values, of the same shape, for the actions to take when they are the rival.
     """
     own = _finite("points", points)
@@ -87,7 +92,10 @@ def undominated(
 
 
 def dominated(points: ArrayLike, rivals: ArrayLike, rule: str = "pareto", thresholds: ArrayLike = 0) -> Flags:
-    """Which of the [m, D] points the [r, D] rivals dominate."""
+    """Which of the [m, D] points the [r, D] rivals dominate, as flags [m].
+
+    rule: "pareto", "strong", "practical" or "convex". thresholds: Δ, one number or [D].
+    """
     own, others = _finite("points", points), _finite("rivals", rivals)
     checks.check_shape("rivals", others, RD=(len(others), own.shape[1]))
     slack, margin = _allowances(rule, thresholds, own.shape[1])

@@ -37,6 +37,7 @@ def fit_trial(
 ) -> TrialResult:
     """Each patient's set at each stage. `rule`, `alpha` and `budget` are the mapping's unless given.
 
+    trial: from `read_trial`.
     rule: "pareto" (a mapping's default), "strong" or "convex".
     alpha: an action is out only if it is dominated with confidence 1 - alpha (0.05). None is the published
         screening, which takes the estimates as exact.
@@ -45,6 +46,8 @@ def fit_trial(
         It is lowered to what fits in about 1 GB; the result has the budget that was used.
     rng: the seed, or a generator, for that sample.
     progress: called with the fraction done.
+
+    Returns a TrialResult, which prints as a summary, and has `to_frame` and `sets_for`.
     """
     mapping = trial.mapping
     rule = checks.one_of("rule", mapping.rule if rule is None else rule, TRIAL_RULES)

@@ -55,6 +55,13 @@ class Stage(_Part):
 
 
 class TrialMapping(_Part):
+    """Which of a trial's columns are what, and how it is screened. `read_mapping` makes one; `to_json` saves it.
+
+    id: the identifier's column. outcomes: each a column, which way is better, and a threshold.
+    stages: each an action's column, with its arm, terms, actions on offer and responders.
+    rule, alpha, budget: as in `fit_trial`. earlier_actions, categories: how the terms are made.
+    """
+
     format_version: Literal[2] = 2
     id: str | None = None
     outcomes: tuple[Outcome, ...] = Field(min_length=1, max_length=MAX_OUTCOMES)
@@ -121,7 +128,10 @@ MappingSource: TypeAlias = "TrialMapping | Mapping[str, Any] | files.File"
 
 
 def read_mapping(source: MappingSource, name: str | None = None) -> TrialMapping:
-    """A mapping from its JSON file (a path, or bytes with their `name`), or from a dictionary."""
+    """A checked TrialMapping.
+
+    source: its JSON file, of version 1 or 2 (a path, or bytes with their `name`), a dictionary, or a mapping itself.
+    """
     if isinstance(source, TrialMapping):
         return source
     content: Any = source

@@ -77,6 +77,8 @@ def next_states(scores: Floats, rng: np.random.Generator) -> Floats:
 def synthetic_trial(patients: int = 1460, rng: int = 0) -> pd.DataFrame:
     """One row a patient, to be read with SYNTHETIC_MAPPING.
 
+    patients: how many rows. rng: the seed.
+
     The scores stand for 100 minus the percentile of PANSS and BMI at intake. They are linear in both, so
     that the last phase's model is the true one.
     """
