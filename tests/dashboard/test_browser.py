@@ -233,7 +233,8 @@ def test_the_keyboard_alone_takes_a_patient_to_a_saved_plan(server, tab, tmp_pat
 
     visit(tab, f"{server}/tradeoffs")
     press("button", "New patient")
-    reach(tab.get_by_role("textbox", name="Age")).type("61")
+    expect(tab.get_by_role("textbox", name="Age")).to_be_focused()
+    tab.keyboard.type("61")
     pick("Sex", "female")
     for label, value in {"Systolic": 152, "Diastolic": 88, "Total cholesterol": 210, "HDL": 48}.items():
         reach(tab.get_by_role("textbox", name=label, exact=True)).type(str(value))

@@ -10,6 +10,7 @@ from simsets_core.charts.patient.summary import printable_summary
 from simsets_core.hypertension import PROFILES, Settings, find_sets
 from simsets_core.hypertension.models import EVIDENCE
 from simsets_core.hypertension.plans.review import review_plan
+from simsets_core.hypertension.report.note import record_note
 from simsets_core.hypertension.report.numbers import signed
 from simsets_core.ui.patient.state import PlanChoice, Start, Visit
 from tests.dashboard.reading import charts_of, control, own_patient, state_of, text_of
@@ -86,6 +87,17 @@ def test_a_regimen_that_only_the_plan_holds_gets_a_row_and_belongs_to_its_model(
 
     assert planned(open_page("plan", visit())) == ["ramipril 5 + indapamide 2.5"] * 10
     assert control(open_page("plan", visit(), evidence="2017"), "Plan").value == "Guideline"
+
+
+def test_the_note_holds_this_patients_plan_and_not_the_last_ones(open_page):
+    def note():
+        page.session_state["note panel"] = True
+        return page.run().code[0].value
+
+    page = open_page("plan", Visit(plan=PlanChoice(Start.OWN, {"2025": ("ramipril 5",)})))
+    assert "Plan considered: ramipril 5 throughout" in note()
+    control(page, "Patient").select(PROFILES["smoker"].title).run()
+    assert note() == record_note(guidelines_review("smoker"))
 
 
 def test_one_preference_gives_one_gain_on_both_pages(open_page):

@@ -44,7 +44,9 @@ def test_a_link_survives_a_click_on_another_page_and_a_reload(server, tab, tmp_p
 
 
 def test_a_case_survives_a_change_of_page_at_once_with_its_assumptions(server, tab, tmp_path):
-    settings = Settings(seed=4, batches=45, assumptions=Assumptions(drug_effect=0.5, dislike_days=30))
+    settings = Settings(
+        seed=4, budget_days=3, batches=45, assumptions=Assumptions(drug_effect=0.5, dislike_days=30)
+    )
     give_case(visit(tab, server), Case(patient=WOMAN, settings=settings))
     expect(tab.get_by_test_id("stMain")).to_contain_text("Woman, 72")
     go_to(tab, "Plan")

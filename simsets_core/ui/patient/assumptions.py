@@ -67,9 +67,9 @@ def setting_controls(simulated: bool = True, cohort: bool = False) -> dict[str, 
     controls, values = part(Controls), {}
     evidence = EVIDENCE[controls.evidence]
     with st.sidebar:
-        if _GOAL[0] in evidence.unused:
+        if evidence.name != DEFAULTS.evidence:
             st.caption(evidence.title)
-        else:
+        if _GOAL[0] not in evidence.unused or isinstance(_bound(_GOAL[0], cohort).value, Mistyped):
             _goal_control(cohort)
         if simulated:
             values = {

@@ -54,8 +54,7 @@ def patient_form(visit: Visit, evidence: Evidence) -> None:
 
 def _field(visit: Visit, name: str) -> Bound:
     def changed() -> None:
-        # The answer of a woman under 50 must not pass, unseen, to whoever is typed over her.
-        if name in ("age", "sex") and not _asked_about_pregnancy(visit.form):
+        if name == "sex":
             visit.form["may_become_pregnant"] = None
         visit.edited()
 

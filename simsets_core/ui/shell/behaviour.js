@@ -7,19 +7,25 @@ history.pushState = (state, title, url) => {
   History.prototype[samePage ? "replaceState" : "pushState"].call(history, state, title, next)
 }
 
-window.simsets = {
-  // The button's own code loads on first use, so it may take a moment to appear.
-  fetchFile(name, tries = 400) {
-    const button = document.querySelector(`.st-key-${name} button`)
-    if (button) button.click()
-    else if (tries) setTimeout(() => simsets.fetchFile(name, tries - 1), 25)
-  },
+// Calls `act` once `find` gives an element. Streamlit loads a widget's code on first use, so that may take a while.
+function whenThere(find, act, tries = 400) {
+  const element = find()
+  if (element) act(element)
+  else if (tries) setTimeout(whenThere, 25, find, act, tries - 1)
 }
 
-// On a phone the sidebar covers the page, so it closes once the user has asked for something on the page.
+window.simsets = {
+  fetchFile: (name) => whenThere(() => document.querySelector(`.st-key-${name} button`), (button) => button.click()),
+}
+
 document.onclick = ({ target }) => {
-  const asked = target.closest('[data-testid="stSidebarNavLink"], .st-key-patient-buttons button')
-  if (asked && innerWidth < 768) {
-    document.querySelector('[data-testid="stSidebar"][data-collapsed="false"] [data-testid="stSidebarCollapseButton"] button')?.click()
+  const opensForm = target.closest(".st-key-patient-buttons button")
+  // On a phone the sidebar covers the page, so it closes once the user has asked for something on the page.
+  if (innerWidth < 768 && (opensForm || target.closest('[data-testid="stSidebarNavLink"]'))) {
+    document.querySelector('[data-collapsed="false"] [data-testid="stSidebarCollapseButton"] button')?.click()
+  } else if (opensForm) {
+    // The keyboard goes to the new form, unless the user has moved on.
+    const first = () => document.querySelector(".st-key-form input"), before = first()
+    whenThere(() => first() !== before && first(), (field) => document.activeElement === opensForm && field.focus())
   }
 }

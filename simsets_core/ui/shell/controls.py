@@ -142,7 +142,9 @@ def kind_controls(bar: DeltaGenerator | None = None) -> dict[str, Any]:
         kind = kind_control(
             {kind: title for kind, title in KIND_TITLES.items() if uncertain or kind != PLAUSIBLE}
         )
-        budget = DEFAULTS.budget_days
+        # A budget that is not in use still belongs in a saved case, unless it is mistyped.
+        kept = part(Controls).budget_days
+        budget = kept if kept is not None and 0 <= kept <= MAX_DAYS else DEFAULTS.budget_days
         if kind == BUDGET:
             budget = budget_control(bind(part(Controls), "budget_days"), "healthy days", MAX_DAYS)
     return {"kind": kind, "budget_days": budget}
