@@ -25,7 +25,7 @@ document.onclick = ({ target }) => {
     document.querySelector('[data-collapsed="false"] [data-testid="stSidebarCollapseButton"] button')?.click()
   } else if (opensForm) {
     // The keyboard goes to the new form, unless the user has moved on.
-    const first = () => document.querySelector(".st-key-form input"), before = first()
+    const first = () => document.querySelector('.st-key-form input[aria-label="Age"]'), before = first()
     whenThere(() => first() !== before && first(), (field) => document.activeElement === opensForm && field.focus())
   }
 }
