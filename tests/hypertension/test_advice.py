@@ -13,6 +13,7 @@ from simsets_core.hypertension import (
 )
 from simsets_core.hypertension.findings import Alert, findings
 from simsets_core.hypertension.report import advice, numbers, patient, sets
+from simsets_core.hypertension.report.fronts import point_effect
 from simsets_core.hypertension.report.note import record_note
 
 MAN = Patient(age=58, sex="male", sbp=143, dbp=86, total_cholesterol=200, hdl=45)
@@ -134,6 +135,18 @@ def test_no_seed_changes_the_tiles_or_the_note(name, evidence, kind):
     words = {(str(advice.tiles(result)), record_note(review_plan(result, "none"))) for result in results}
     assert len(words) == 1
     assert len({result.sets.half_width.tobytes() for result in results}) == 20
+
+
+def test_a_loss_against_staying_as_now_does_not_read_as_advice_to_stay():
+    young = find_sets(replace(PROFILES["young-woman"].patient, sbp=165), Settings(kind="budget"))
+    for words in (
+        record_note(review_plan(young, young.guideline)),
+        point_effect(young.model, young.guideline),
+    ):
+        assert "Staying as now is not allowed, as it would leave BP over 140" in words
+        assert "no lasting damage" in words
+    older = find_sets(MAN, Settings(kind="budget"))
+    assert "Staying as now" not in record_note(review_plan(older, older.guideline))
 
 
 def test_a_higher_regimen_is_named():

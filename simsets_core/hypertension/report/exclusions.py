@@ -16,6 +16,19 @@ _REASONS = {
 }
 
 
+def why_not_as_now(model: Model, days_gained: float) -> str:
+    """A loss against staying as now must not read as advice to stay, where that is not allowed."""
+    excluded = model.exclusions[:, model.now]
+    if days_gained >= 0 or not excluded.any():
+        return ""
+    year = int(excluded.astype(bool).argmax())
+    when = f" from year {year + 1}" if year else ""
+    words = f"Staying as now is not allowed{when}, as it {exclusion_reason(model, excluded[year])}"
+    if excluded[year] in (Exclusion.TOO_HIGH, Exclusion.TOO_FEW_DRUGS):
+        words += "; the model counts no lasting damage from raised BP"
+    return f"{words}."
+
+
 def exclusion_reason(model: Model, exclusion: int) -> str:
     """What the regimen does, to follow "it"."""
     return _REASONS[Exclusion(exclusion)].format(goal=model.goal, lowest=model.lowest, highest=model.highest)

@@ -4,6 +4,7 @@ from simsets_core.hypertension.models.model import Model
 from simsets_core.hypertension.plans.choosing import Plan, as_now
 from simsets_core.hypertension.plans.fronts import BURDEN_UNITS, Front
 from simsets_core.hypertension.plans.outcomes import outcome_of
+from simsets_core.hypertension.report.exclusions import why_not_as_now
 from simsets_core.hypertension.report.numbers import amount, in_100, signed
 
 DAILY_UNITS = {"dose": "one standard dose", "drugs": "one tablet"}
@@ -31,4 +32,6 @@ def point_effect(model: Model, plan: Plan) -> str:
     figures = ["events {} → {} of 100".format(*in_100(now.events, outcome.events))]
     if model.counts_harms:
         figures.append("serious harms {} → {}".format(*in_100(now.harms, outcome.harms)))
-    return f"{signed(outcome.days_over(now))} healthy days against staying as now; {', '.join(figures)}."
+    days = outcome.days_over(now)
+    effect = f"{signed(days)} healthy days against staying as now; {', '.join(figures)}."
+    return f"{effect} {why_not_as_now(model, days)}".strip()

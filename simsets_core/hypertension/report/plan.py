@@ -18,7 +18,7 @@ from simsets_core.hypertension.plans.review import (
     PlanReview,
 )
 from simsets_core.hypertension.report.advice import step_between
-from simsets_core.hypertension.report.exclusions import exclusion_reason
+from simsets_core.hypertension.report.exclusions import exclusion_reason, why_not_as_now
 from simsets_core.hypertension.report.numbers import counted, in_100, signed, span, years_in_words
 from simsets_core.hypertension.report.patient import EVENT_NAMES, events, goal
 from simsets_core.text import listed
@@ -62,8 +62,9 @@ def plan_gain(review: PlanReview) -> str:
     plan, now, guideline = (review.outcomes[name] for name in (THIS_PLAN, AS_NOW, GUIDELINE))
     return (
         f"{signed(plan.days_over(now))} healthy days against staying as now, and "
-        f"{signed(plan.days_over(guideline))} against the guideline."
-    )
+        f"{signed(plan.days_over(guideline))} against the guideline. "
+        f"{why_not_as_now(review.model, plan.days_over(now))}"
+    ).strip()
 
 
 def plan_effect(review: PlanReview) -> str:
