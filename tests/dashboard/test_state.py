@@ -37,6 +37,7 @@ def test_a_link_survives_a_click_on_another_page_and_a_reload(server, tab, tmp_p
         Settings(evidence="2017", batches=30),
     )
     go_to(tab, "Trade-offs")
+    expect(tab.get_by_text("SimSets was restarted")).to_have_count(0)
     tab.reload()
     settle(tab)
     go_to(tab, "Plan")
@@ -147,6 +148,7 @@ def test_after_a_restart_the_form_and_the_results_agree(chromium, tab):
         click(tab, "Near-optimal")
         expect(tab.get_by_test_id("stMain")).to_contain_text("Still to fill in", timeout=60_000)
         expect(field(tab, "Age")).to_have_value("")
+        expect(tab.get_by_text("SimSets was restarted")).to_be_visible()
         assert "Woman, 72" not in main_text(tab)
         expect(tab.get_by_role("slider", name="Batches (B)")).to_have_attribute("aria-valuetext", "50")
 

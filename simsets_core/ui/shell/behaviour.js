@@ -16,6 +16,16 @@ function whenThere(find, act, tries = 400) {
 
 window.simsets = {
   fetchFile: (name) => whenThere(() => document.querySelector(`.st-key-${name} button`), (button) => button.click()),
+
+  // Only the browser can tell that the server has forgotten this tab.
+  begin(tab) {
+    if (window.simsetsTab && window.simsetsTab !== tab) {
+      const notice = Object.assign(document.createElement("button"), { className: "restarted", onclick: () => notice.remove() })
+      notice.textContent = "SimSets was restarted or out of reach. Your settings are kept; your patient, plan and uploads are not. ✕"
+      document.body.append(notice)
+    }
+    window.simsetsTab = tab
+  },
 }
 
 document.onclick = ({ target }) => {

@@ -25,7 +25,9 @@ def page_frame(title: str) -> Iterator[None]:
     show_brand()
     st.html(f"<style>{_STYLE}</style>")
     offstage.set(st.container(key="offstage"))
-    offstage.get().html(f"<script>{_SCRIPT}</script>", unsafe_allow_javascript=True)
+    offstage.get().html(
+        f"<script>{_SCRIPT}; simsets.begin('{tab().name}')</script>", unsafe_allow_javascript=True
+    )
     enter_page(title)
     # Before the page, which may take long or be cut short; and after it, as it may change the state.
     update_address()

@@ -4,6 +4,7 @@ A page's inputs live in a dataclass, which `part` keeps in the tab. Widgets, the
 and write those. Streamlit's own widget state is never a place to keep anything: it is lost with the widget.
 """
 
+import secrets
 from collections.abc import Hashable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ class Tab:
     """Each with the inputs that made it."""
     stopped: dict[str, Hashable] = field(default_factory=dict)
     """The inputs of each long run that the user stopped."""
+    name: str = field(default_factory=lambda: secrets.token_hex(6))
     page: str = ""
     widgets: dict[str, Any] = field(default_factory=dict)
     """What the browser shows in each widget of this page."""
