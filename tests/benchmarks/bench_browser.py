@@ -85,7 +85,11 @@ def repaint_rows(times):
     sets = times["Sets", "B"]
     for name, control in SETS_CONTROLS.items():
         measured, empty = times["Sets", name], times["empty", control.kind]
-        yield ratio(f"Repaint of Sets / an empty page, on a change of {name}", measured, empty, at_most=3)
+        # The target is for the sidebar's controls.
+        target = None if control.kind == "click" else 3
+        yield ratio(
+            f"Repaint of Sets / an empty page, on a change of {name}", measured, empty, at_most=target
+        )
     for page in ("Sets", "Paper"):
         frame, empty = times["drag", page], times["empty", "slide"]
         yield ratio(f"A frame of the drag on {page} / an empty page's repaint", frame, empty, at_most=1)

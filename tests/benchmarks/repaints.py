@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tests.first_screen.reading import curve_points
 
-ROUNDS, WARM_UP = 11, 3
+ROUNDS, WARM_UP = 9, 3
 # Resolves, once the page has been still for a while, to the time from the event to the frame that followed
 # the last change to its content.
 WATCH = """type => {

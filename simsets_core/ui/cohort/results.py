@@ -18,7 +18,7 @@ from simsets_core.ui.cohort.questions import doses_control
 from simsets_core.ui.cohort.state import CohortInputs
 from simsets_core.ui.patient.assumptions import set_assumptions
 from simsets_core.ui.patient.state import open_patient
-from simsets_core.ui.sets.answer import _tile_html
+from simsets_core.ui.sets.answer import tiles_html
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.drawing import draw, show_table
 from simsets_core.ui.shell.files import download_table
@@ -68,7 +68,7 @@ def show_problems(result: CohortSets) -> None:
 
 
 def show_answer(result: CohortSets) -> None:
-    show_html(f'<div class="tiles">{"".join(map(_tile_html, report.tiles(result)))}</div>')
+    show_html(tiles_html(report.tiles(result)))
 
 
 def show_years(result: CohortSets) -> None:

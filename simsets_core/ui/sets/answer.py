@@ -1,5 +1,7 @@
 """The top of the first screen: who the patient is, the safety lines and the tiles."""
 
+from collections.abc import Iterable
+
 from simsets_core.hypertension.analysis import PatientSets
 from simsets_core.hypertension.models.model import Model, Regimen
 from simsets_core.hypertension.report import advice
@@ -18,7 +20,7 @@ def answer_html(result: PatientSets, units: str) -> str:
         words.who(model.patient), words.stage(model), help_html(about), tag("small", "Not medical advice")
     )
     notes = "".join(tag("small", line) for line in words.how_read(model))
-    return heading + safety_html(model) + notes + _tiles_html(result)
+    return heading + safety_html(model) + notes + tiles_html(_tiles(result))
 
 
 def safety_html(model: Model, planned: Regimen | None = None) -> str:
@@ -29,12 +31,17 @@ def safety_html(model: Model, planned: Regimen | None = None) -> str:
     return f'<ul class="safety" aria-label="Safety">{lines}</ul>' if lines else ""
 
 
-def _tiles_html(result: PatientSets) -> str:
+def _tiles(result: PatientSets) -> list[advice.Tile]:
     tiles = advice.tiles(result)
     # A capped value qualifies the risk, so it is said where the risk is.
     events = tiles[_EVENTS_TILE]
     capped = "; inputs capped" if result.model.risk.beyond_equations else ""
     tiles[_EVENTS_TILE] = events._replace(detail=events.detail + capped, help=words.risk(result.model))
+    return tiles
+
+
+def tiles_html(tiles: Iterable[advice.Tile]) -> str:
+    """A row of figures, each with its label, detail and help."""
     return f'<div class="tiles">{"".join(map(_tile_html, tiles))}</div>'
 
 
