@@ -47,7 +47,9 @@ def model_grid(mdp: MDP) -> Columns:
 
 
 def model_cells(sets: ActionSets, state: int = 0) -> pd.DataFrame:
-    """The table for `heatmap` and `intervals`: a row for each epoch and action of `state`, an index.
+    """The table for `heatmap` and `intervals`: a row for each epoch and action of one state.
+
+    sets: of any kind. state: its index.
 
     Without a horizon there is a row for each state and action, whatever `state` is, and `epoch` numbers the states.
     """

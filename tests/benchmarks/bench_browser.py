@@ -75,7 +75,7 @@ def open_pages(browser, address, empty, unbatched):
         ("drag", "Paper"): drag(tab("paper")),
         "Robustness": (robust, BATCHES),
         "Plan": (tab("plan"), BATCHES),
-        "Trade-offs": (tab("tradeoffs"), slide("give up")),
+        "Trade-offs": (tab("tradeoffs"), slide("give up", "ArrowRight", "ArrowLeft")),
         "Paper": (tab("paper"), BATCHES),
         "without bursts": (tab(server=unbatched), BATCHES),
     }

@@ -43,10 +43,11 @@ class Control(NamedTuple):
     act: Callable
 
 
-def slide(label):
-    keys = ("ArrowRight", "ArrowLeft")
+def slide(label, out="ArrowLeft", back="ArrowRight"):
+    """Three stops out and back: between two alone, the browser would find each figure in its cache."""
+    keys = 3 * [out] + 3 * [back]
     return Control(
-        "slide", "keydown", lambda page, turn: page.get_by_role("slider", name=label).press(keys[turn % 2])
+        "slide", "keydown", lambda page, turn: page.get_by_role("slider", name=label).press(keys[turn % 6])
     )
 
 
@@ -99,7 +100,7 @@ class Work(NamedTuple):
     """Bytes."""
 
 
-def work(page, control, server, turns=8):
+def work(page, control, server, turns=6):
     """`server` is the psutil.Process behind `page`."""
     session, frames = page.context.new_cdp_session(page), []
     session.send("Performance.enable", {"timeDomain": "threadTicks"})
