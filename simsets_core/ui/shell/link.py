@@ -35,10 +35,6 @@ def whole_number(low: int, high: int) -> Reader:
     return lambda text: checks.whole_number("", float(text), low, high)
 
 
-def flag(text: str) -> bool:
-    return checks.one_of("", text, ("0", "1")) == "1"
-
-
 def take(kind: Any, address: dict[str, str]) -> dict[str, Any]:
     """The values of the dataclass `kind`'s linked fields, which are removed from `address`."""
     values, refused = {}, []

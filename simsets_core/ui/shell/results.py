@@ -32,14 +32,16 @@ def long_run(task: str, inputs: Hashable, compute: Callable[[Progress], Result],
     The last results are hidden meanwhile. After Stop the page ends here, with a button to run it again.
     """
     stopped, slot, place = tab().stopped, slot or task, st.empty()
+
+    def forget_stop() -> None:
+        stopped.pop(slot, None)
+
     if slot in stopped and stopped[slot] == inputs:
         with place.container(horizontal=True, vertical_alignment="center"):
             st.info(f"{task}: stopped.")
-            st.button(
-                "Run again", key=f"again {slot}", type="primary", on_click=stopped.pop, args=(slot, None)
-            )
+            st.button("Run again", key=f"again {slot}", type="primary", on_click=forget_stop)
         raise AlreadySaid
-    stopped.pop(slot, None)
+    forget_stop()
 
     def run() -> Result:
         with place.container(horizontal=True, vertical_alignment="bottom", key=f"running {slot}"):
