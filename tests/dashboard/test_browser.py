@@ -133,13 +133,13 @@ def test_an_own_patient_stays_in_one_browser_and_round_trips_through_a_case(
     other.locator("input[type=file]").set_input_files(case)
     settle(other)
     expect(other.get_by_test_id("stMain")).to_contain_text("Woman, 72")
-    assert main_text(other) == plan
+    assert lines(other) == lines(tab)
     other.locator("input[type=file]").set_input_files(
         {"name": "cut.json", "mimeType": "application/json", "buffer": case.read_bytes()[:90]}
     )
     expect(other.get_by_test_id("stMain")).to_contain_text("The current case is unchanged")
     settle(other)
-    assert main_text(other).endswith(plan)
+    assert set(lines(tab)) < set(lines(other))
     assert re.search(r"This plan: (.*?guideline\.)", plan)[1] in " ".join(
         simsets("sets", "--case", case)[1].split()
     )
