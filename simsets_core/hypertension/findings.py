@@ -4,11 +4,17 @@ from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from simsets_core.hypertension.drugs.formulary import (
+    ACE,
+    ARB,
     BETA_BLOCKER,
+    DANGEROUS_REASONS,
     FIRST_LINE,
     FORMULARY,
     KIDNEY_SLOT,
+    MRA,
+    POTASSIUM_SPARING,
     RATE_LIMITING,
+    REASONS,
     THIAZIDE,
     UNSAFE_IN_PREGNANCY,
     Dose,
@@ -24,6 +30,7 @@ from simsets_core.hypertension.models.model import (
     Model,
     Regimen,
 )
+from simsets_core.hypertension.patient import Patient
 
 URGENT_ABOVE = (180, 120)
 # A reading under 40 is a slip, or in cmHg.
@@ -53,13 +60,15 @@ class Alert(Enum):
     VERY_HIGH = auto()
     VERY_LOW = auto()
     LOW_ON_DRUGS = auto()
-    SLOW_HEART = auto()
     TAKES_AVOIDED = auto()
+    SLOW_HEART = auto()
+    RAISES_POTASSIUM = auto()
     UNSAFE_IN_PREGNANCY = auto()
     PREGNANCY_UNANSWERED = auto()
     KIDNEY_SPECIALIST = auto()
     RESISTANT = auto()
     NO_DRUG_LEFT = auto()
+    LOW_DIASTOLIC = auto()
     KIDNEYS_UNPROTECTED = auto()
     YOUNG_ONSET = auto()
     PREGNANCY_POSSIBLE = auto()
@@ -110,6 +119,30 @@ def dose_changes(before: Regimen, after: Regimen) -> list[DoseChange]:
     return [change for change in changes if change.before != change.after]
 
 
+def nothing_left(model: Model) -> bool:
+    """After today's step, BP is still over the goal and no drug can be added or raised."""
+    last = model.regimens[model.guideline_plan[0]] == model.course.first_step
+    return last and model.course.hold is Hold.NO_DRUG_LEFT
+
+
+def waits_on_pregnancy(model: Model) -> bool:
+    """The guideline stops short, and might go on if the question of pregnancy were answered."""
+    stopped = model.evidence.names_drugs and model.course.hold is Hold.NO_DRUG_LEFT
+    return stopped and model.patient.pregnancy_unanswered and not {ACE, ARB} <= set(model.avoided)
+
+
+def low_on_drugs(model: Model) -> bool:
+    """Now, on any BP drug, kept ones too."""
+    patient = model.patient
+    return bool(model.too_low[0, model.now]) or (patient.treated and patient.sbp < model.lowest[0])
+
+
+def reasons_against(patient: Patient, drugs: tuple[str, ...]) -> list[str]:
+    """Those of the patient's `avoid` that rule out any of these drugs."""
+    classes = {FORMULARY[name].drug_class for name in drugs}
+    return [reason for reason in patient.avoid if classes & set(REASONS[reason].classes)]
+
+
 def findings(model: Model, planned: Regimen | None = None) -> list[Finding]:
     """All that apply, the most pressing first. `planned` is year 1's regimen, by default the guideline's."""
     patient, taken = model.patient, model.taken or model.patient.doses
@@ -119,16 +152,27 @@ def findings(model: Model, planned: Regimen | None = None) -> list[Finding]:
     rising = tuple(dose for dose in to_take if dose.mg > dict(taken).get(dose.name, 0))
     slots, urgent = {dose.drug.slot for dose in taken}, urgency(patient.sbp, patient.dbp)
     of_childbearing_age = patient.asked_about_pregnancy and not patient.may_become_pregnant
+    avoided = _of(taken, *patient.classes_to_avoid, *model.avoided)
+    dangerous = bool(set(reasons_against(patient, avoided)) & set(DANGEROUS_REASONS))
+    reached_dbp = (
+        model.dbp[0, model.names.index(planned.name)] if planned.name in model.names else patient.dbp
+    )
     # Each holds if it is true, or if it names some drugs.
     tests: dict[Alert, tuple[Severity, bool | tuple[str, ...]]] = {
         Alert.VERY_HIGH: (Severity.URGENT, urgent is Alert.VERY_HIGH),
         Alert.VERY_LOW: (Severity.URGENT, urgent is Alert.VERY_LOW),
         Alert.LOW_ON_DRUGS: (Severity.URGENT, patient.treated and patient.sbp < DANGEROUSLY_LOW_SBP),
+        Alert.TAKES_AVOIDED: (Severity.URGENT if dangerous else Severity.CAUTION, avoided),
         Alert.SLOW_HEART: (
             Severity.CAUTION,
             {RATE_LIMITING, BETA_BLOCKER} <= classes_of(taken) and _of(taken, RATE_LIMITING, BETA_BLOCKER),
         ),
-        Alert.TAKES_AVOIDED: (Severity.CAUTION, _of(taken, *patient.classes_to_avoid, *model.avoided)),
+        Alert.RAISES_POTASSIUM: (
+            Severity.CAUTION,
+            POTASSIUM_SPARING in classes_of(taken)
+            and bool(classes_of(to_take) & {ACE, ARB, MRA})
+            and _of(taken + to_take, POTASSIUM_SPARING, ACE, ARB, MRA),
+        ),
         Alert.UNSAFE_IN_PREGNANCY: (
             Severity.CAUTION if patient.pregnancy_unanswered else Severity.ROUTINE,
             of_childbearing_age and _of(taken + to_take, *UNSAFE_IN_PREGNANCY),
@@ -136,7 +180,8 @@ def findings(model: Model, planned: Regimen | None = None) -> list[Finding]:
         Alert.PREGNANCY_UNANSWERED: (Severity.CAUTION, named and patient.pregnancy_unanswered),
         Alert.KIDNEY_SPECIALIST: (Severity.CAUTION, patient.egfr < SEVERE_KIDNEY_DISEASE_EGFR),
         Alert.RESISTANT: (Severity.CAUTION, over_goal and slots >= set(FIRST_LINE)),
-        Alert.NO_DRUG_LEFT: (Severity.CAUTION, model.course.hold is Hold.NO_DRUG_LEFT),
+        Alert.NO_DRUG_LEFT: (Severity.CAUTION, nothing_left(model) and not waits_on_pregnancy(model)),
+        Alert.LOW_DIASTOLIC: (Severity.CAUTION, bool(rising and reached_dbp < model.lowest[1])),
         Alert.KIDNEYS_UNPROTECTED: (Severity.CAUTION, patient.albuminuria and KIDNEY_SLOT not in slots),
         Alert.YOUNG_ONSET: (
             Severity.CAUTION,

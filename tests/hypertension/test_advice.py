@@ -31,7 +31,18 @@ THREE = "losartan 100, amlodipine 10, chlorthalidone 25"
         ({"drugs": "ramipril 5", "avoid": "cough"}, "Change ramipril to losartan 50 mg; review in a month."),
         (
             {"drugs": "ramipril 5", "avoid": "angioedema"},
-            "Stop ramipril; add amlodipine 2.5 mg; review in a month.",
+            "Stop ramipril; add amlodipine 2.5 mg; review within days.",
+        ),
+        ({"avoid": "high-potassium, gout, ccb"}, "Refer, as no drug is left to add; review in a month."),
+        ({"drugs": THREE, "egfr": 40}, "Refer, as no drug is left to add; review in a month."),
+        ({"drugs": THREE, "egfr": 40, "sbp": 134}, "Continue as now; review in 3–6 months."),
+        (
+            {"drugs": "amlodipine 10, hctz 25", "sex": "female", "age": 45},
+            "Ask about pregnancy before the next drug; review in a month.",
+        ),
+        (
+            {"drugs": "bisoprolol 5, furosemide 40", "sbp": 96, "dbp": 58},
+            "Reconsider bisoprolol and furosemide; review within days.",
         ),
         ({"drugs": THREE}, "Add spironolactone 25 mg; review in a month."),
         ({"drugs": THREE, "sbp": 106, "dbp": 64}, "Lower chlorthalidone to 12.5 mg; review in a month."),
@@ -65,6 +76,7 @@ def test_the_next_step(change, step):
             "2025",
             ["over the goal, but more would take BP too low"],
         ),
+        ({"sbp": 104, "dbp": 58, "drugs": "atenolol 50"}, "2025", ["BP is low", "Reconsider atenolol"]),
         ({}, "2017", ["stage 2", "Start 2 drugs at half dose", "Likely to end on"]),
         (
             {"sbp": 98, "dbp": 54, "regimen": (3, 0)},
@@ -103,6 +115,9 @@ WOMAN = {"sex": "female", "age": 45}
         ({"sbp": 132}, "BLOOD_TEST"),
         ({"sbp": 134, "drugs": THREE}, "RESISTANT"),
         ({"sbp": 160, "drugs": f"{THREE}, spironolactone 50"}, "RESISTANT NO_DRUG_LEFT"),
+        ({"sbp": 175, "drugs": "amlodipine 10", "egfr": 40}, "BLOOD_TEST"),
+        ({"sbp": 150, "drugs": "triamterene/hctz 37.5/25"}, "RAISES_POTASSIUM BLOOD_TEST"),
+        ({"sbp": 150, "dbp": 52, "drugs": "amlodipine 10"}, "LOW_DIASTOLIC BLOOD_TEST"),
         ({"albuminuria": True}, "KIDNEYS_UNPROTECTED"),
         ({"albuminuria": True, "drugs": "losartan 50"}, ""),
         ({"age": 35, "sbp": 142, "drugs": ""}, "YOUNG_ONSET CONFIRM_DIAGNOSIS BLOOD_TEST"),

@@ -234,7 +234,7 @@ def test_a_version_1_case_says_that_the_model_has_changed(simsets, tmp_path, com
 
 def test_safety_lines_come_first_in_every_format(simsets):
     arguments = ("sets", "--profile", "young-woman", "--drugs", "ramipril 5")
-    line = "Taken now, but to be avoided: ramipril."
+    line = "Taken now, but to be avoided (may become pregnant): ramipril."
     assert simsets(*arguments)[1].startswith(line)
     assert simsets(*arguments, "--format", "csv")[2].startswith(line)
     assert json.loads(simsets(*arguments, "--format", "json")[1])["safety"][0] == line

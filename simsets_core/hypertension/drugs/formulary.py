@@ -27,6 +27,19 @@ FIRST_LINE = SLOTS[:MRA_SLOT]
 UNSAFE_IN_PREGNANCY = (ACE, ARB, MRA)
 
 
+COMBINATIONS = {
+    "hyzaar": "losartan/hydrochlorothiazide",
+    "avalide": "irbesartan/hydrochlorothiazide",
+    "zestoretic": "lisinopril/hydrochlorothiazide",
+    "exforge": "amlodipine/valsartan",
+    "azor": "amlodipine/olmesartan",
+    "lotrel": "amlodipine/benazepril",
+    "tenoretic": "atenolol/chlorthalidone",
+    "co-tenidone": "atenolol/chlorthalidone",
+}
+"""Combined tablets, with their drugs in the order that the label gives the strengths."""
+
+
 class Reason(NamedTuple):
     label: str
     classes: tuple[str, ...]
@@ -42,6 +55,7 @@ REASONS = {
     **{name: Reason(f"No {label}", (name,)) for name, label in CLASSES.items()},
 }
 """What `Patient.avoid` may hold: a reason, or a class itself."""
+DANGEROUS_REASONS = ("angioedema", "low-sodium", "high-potassium")
 
 
 class Drug(NamedTuple):

@@ -9,11 +9,20 @@ from itertools import combinations
 from numbers import Real
 
 from simsets_core.checks import InputError
-from simsets_core.hypertension.drugs.formulary import CLASSES, FORMULARY, Dose, Doses, Drug, in_order
+from simsets_core.hypertension.drugs.formulary import (
+    CLASSES,
+    COMBINATIONS,
+    FORMULARY,
+    Dose,
+    Doses,
+    Drug,
+    in_order,
+)
 from simsets_core.text import listed, quoted
 
 MAX_LENGTH = 1000
 _BY_NAME = {name.lower(): drug for drug in FORMULARY.values() for name in (drug.name, *drug.other_names)}
+_COMBINATION = re.compile(rf"\b(?:{'|'.join(COMBINATIONS)})\b")
 _NOTHING = {"", "none", "no", "nil", "no drugs"}
 _TIMES_A_DAY = (
     r"[oq]\.?d\b|once",
@@ -41,7 +50,7 @@ _TIMES_OF_DAY |= {"qpm", "hs", "qhs"}
 _SALTS = "besylate besilate maleate mesylate mesilate succinate succ tartrate fumarate potassium sodium"
 _SALTS += " hydrochloride hcl cilexetil medoxomil kamedoxomil erbumine arginine phosphate"
 _FORMS = "er xr xl sr mr la cr cd cc retard extended modified release tab tabs tablet tablets cap caps capsule capsules"
-_FILLERS = "daily a per day each every po oral orally by mouth at in the and with"
+_FILLERS = "take one daily a per day each every po oral orally by mouth at in the and with"
 _IGNORED = {*f"{_SALTS} {_FORMS} {_FILLERS}".split(), *",;+&()[].:|"}
 _JOINERS, _SEPARATORS = set("/-–"), set(",;")
 
@@ -83,8 +92,13 @@ def drug_named(name: str) -> Drug:
     word = " ".join(word for word in name.lower().split() if word not in _IGNORED)
     if word in _BY_NAME:
         return _BY_NAME[word]
-    near = difflib.get_close_matches(word, _BY_NAME, 1, 0.75)
-    mend = f"Did you mean {_BY_NAME[near[0]].name}?" if near else "List BP drugs only, as in 'lisinopril 20'."
+    # Strict, since different drugs' names are alike too.
+    near = difflib.get_close_matches(word, _BY_NAME, 1, 0.83)
+    mend = (
+        f"Did you mean {_BY_NAME[near[0]].name}?"
+        if near
+        else "Leave out other drugs; for a rare BP drug, give the nearest of its class."
+    )
     raise InputError(f"has {quoted(name)}, which is not a BP drug that SimSets knows. {mend}")
 
 
@@ -93,6 +107,7 @@ def _read_text(text: str, assume_standard: bool) -> Doses:
     if len(text) > MAX_LENGTH:
         raise InputError(f"is over {MAX_LENGTH:,} characters long. List BP drugs only.")
     text = " ".join(text.lower().split())
+    text = _COMBINATION.sub(lambda brand: COMBINATIONS[brand[0]], text)
     if text in _NOTHING:
         return ()
     return _checked([dose for item in _items(text) for dose in _daily_doses(item, assume_standard)])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from simsets_core.hypertension.analysis import PatientSets
-from simsets_core.hypertension.drugs.formulary import FORMULARY
+from simsets_core.hypertension.drugs.formulary import CLASSES, FORMULARY, MRA, UNSAFE_IN_PREGNANCY
 from simsets_core.hypertension.findings import (
     URGENT_ABOVE,
     URGENTLY_LOW,
@@ -13,17 +13,23 @@ from simsets_core.hypertension.findings import (
     Severity,
     dose_changes,
     findings,
+    low_on_drugs,
+    nothing_left,
+    reasons_against,
     urgency,
+    waits_on_pregnancy,
 )
 from simsets_core.hypertension.models.model import (
     DANGEROUSLY_LOW_SBP,
     NO_TREATMENT_ACTION,
     SEVERE_KIDNEY_DISEASE_EGFR,
+    STAGE_2,
     Hold,
     Indication,
     Model,
     Regimen,
 )
+from simsets_core.hypertension.patient import Patient
 from simsets_core.hypertension.plans.choosing import as_now, lightest_plan
 from simsets_core.hypertension.plans.outcomes import outcome_of
 from simsets_core.hypertension.report.numbers import counted, in_100, pressure, span
@@ -39,14 +45,16 @@ _ALERTS = {
     Alert.VERY_LOW: f"Systolic BP under {URGENTLY_LOW[1]} {_PROMPT_CARE}",
     Alert.LOW_ON_DRUGS: f"Systolic BP is under {DANGEROUSLY_LOW_SBP} on BP drugs: review them now.",
     Alert.SLOW_HEART: "{every} together risk a slow heart and heart block.",
-    Alert.TAKES_AVOIDED: "Taken now, but to be avoided: {every}.",
+    Alert.TAKES_AVOIDED: "Taken now, but to be avoided{why}: {every}.",
+    Alert.RAISES_POTASSIUM: "{every} together can raise potassium dangerously.",
     Alert.UNSAFE_IN_PREGNANCY: "Not safe in pregnancy: {every}. Discuss contraception.",
     Alert.PREGNANCY_UNANSWERED: "May she become pregnant? Until that is answered, no ACE inhibitor, ARB or "
     "spironolactone is started or raised.",
     Alert.KIDNEY_SPECIALIST: f"eGFR is under {SEVERE_KIDNEY_DISEASE_EGFR}: seek specialist advice.",
     Alert.RESISTANT: "Over goal on three first-line drugs: check adherence and home BP; test for aldosteronism.",
-    Alert.NO_DRUG_LEFT: "The guideline's steps run out before the goal: refer if BP stays over it.",
-    Alert.KIDNEYS_UNPROTECTED: "Albuminuria without an ACE inhibitor or ARB.",
+    Alert.NO_DRUG_LEFT: "No drug is left to add: refer if BP stays over the goal.",
+    Alert.LOW_DIASTOLIC: "Diastolic BP is likely to end low: go slowly, and check standing BP.",
+    Alert.KIDNEYS_UNPROTECTED: "Albuminuria without an ACE inhibitor or ARB: consider one, if it is safe.",
     Alert.YOUNG_ONSET: f"Stage 2 under age {YOUNG_ONSET_AGE}: look for a secondary cause.",
     Alert.PREGNANCY_POSSIBLE: "May become pregnant: no ACE inhibitor, ARB or spironolactone.",
     Alert.CONFIRM_DIAGNOSIS: "Confirm a new diagnosis with home readings.",
@@ -62,10 +70,10 @@ INDICATIONS = {
     Indication.LASTING: "BP that stays up despite lifestyle change",
 }
 _HOLDS = {
-    Hold.TOO_LOW: "more would take BP too low",
-    Hold.NO_DRUG_LEFT: "no drug is left to add",
-    Hold.NEAR_GOAL: "too near the goal for another drug",
-    Hold.STEPS_USED: "more steps follow next year",
+    Hold.TOO_LOW: "over the goal, but more would take BP too low",
+    Hold.NO_DRUG_LEFT: "over the goal, but no drug is left to add",
+    Hold.NEAR_GOAL: "just over the goal, which is not worth another drug",
+    Hold.STEPS_USED: "still over the goal, so more will be needed",
 }
 
 
@@ -104,23 +112,48 @@ def safety_lines(model: Model, planned: Regimen | None = None) -> list[SafetyLin
     lines = []
     for alert, severity, drugs in findings(model, planned):
         names = {"every": listed(drugs), "any": listed(drugs, "or")} if drugs else {}
-        lines.append(SafetyLine(severity, _sentence(_ALERTS[alert].format(**names))))
+        words = _ALERTS[alert].format(why=_why_avoided(model.patient, drugs), **names)
+        lines.append(SafetyLine(severity, _sentence(words)))
     return lines
+
+
+def _why_avoided(patient: Patient, drugs: tuple[str, ...]) -> str:
+    classes = {FORMULARY[name].drug_class for name in drugs}
+    reasons = [
+        reason.replace("-", " ") for reason in reasons_against(patient, drugs) if reason not in CLASSES
+    ]
+    if patient.may_become_pregnant and classes & set(UNSAFE_IN_PREGNANCY):
+        reasons.append("may become pregnant")
+    if MRA in classes and patient.egfr < SEVERE_KIDNEY_DISEASE_EGFR:
+        reasons.append(f"eGFR under {SEVERE_KIDNEY_DISEASE_EGFR}")
+    return f" ({', '.join(reasons)})" if reasons else ""
 
 
 def next_step(model: Model) -> NextStep:
     """Today's step by our reading of the guideline."""
     now, first = model.regimens[model.now], model.course.first_step
     if first == now:
-        untreated = "Lifestyle change; no drug yet" if model.over_goal[0, model.now] else "No drug needed"
-        action = "Continue as now" if model.patient.treated else untreated
-        settled = model.patient.treated or model.over_goal[0, model.now]
-        review = "review in 3–6 months" if settled else "recheck BP in a year"
+        action, review = _without_a_step(model)
     else:
         action, review = _sentence(step_between(model, now, first)), "review in a month"
     if any(finding.severity is Severity.URGENT for finding in findings(model)):
         review = "review within days"
     return NextStep(action, review, _likely_end(model))
+
+
+def _without_a_step(model: Model) -> tuple[str, str]:
+    patient, over_goal = model.patient, model.over_goal[0, model.now]
+    if waits_on_pregnancy(model):
+        return "Ask about pregnancy before the next drug", "review in a month"
+    if model.kept and low_on_drugs(model):
+        return f"Reconsider {listed([dose.name for dose in model.kept])}", "review in a month"
+    if not (patient.treated or over_goal):
+        return "No drug needed", "recheck BP in a year"
+    high = over_goal and (patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1])
+    if high and nothing_left(model):
+        return "Refer, as no drug is left to add", "review in a month"
+    action = "Continue as now" if patient.treated else "Lifestyle change; no drug yet"
+    return action, "review in a month" if high else "review in 3–6 months"
 
 
 def step_between(model: Model, before: Regimen, after: Regimen) -> str:
@@ -158,7 +191,8 @@ def _likely_end(model: Model) -> str:
     if model.regimens[action] != first:
         reached = f"Likely to end on {model.names[action]}, with {reached}"
     if hold and model.over_goal[0, action]:
-        return f"{reached}: over the goal, but {_HOLDS[hold]}."
+        waiting = "over the goal, until pregnancy is asked about"
+        return f"{reached}: {waiting if waits_on_pregnancy(model) else _HOLDS[hold]}."
     if model.too_low[0, action]:
         return f"{reached}: low, but less would miss the goal or leave the kidneys unprotected."
     return f"{reached}."
@@ -192,6 +226,8 @@ def _lightest_tile(result: PatientSets) -> Tile:
     reached = f"BP about {pressure(model.sbp[0, action], model.dbp[0, action])}"
     if action == model.guideline_plan[0]:
         reached = f"The guideline's own. {reached}"
+    elif action == model.now:
+        reached = f"As now. {reached}"
     return Tile(
         "Lightest that does about as well",
         "No BP drug" if action == NO_TREATMENT_ACTION and not model.kept else model.names[action],

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from simsets_core.hypertension.assumptions import ASSUMPTIONS, DEFAULT_ASSUMPTIONS
 from simsets_core.hypertension.drugs.counts import Counts
 from simsets_core.hypertension.drugs.formulary import REASONS, name_of
-from simsets_core.hypertension.findings import Stage, stage_of
+from simsets_core.hypertension.findings import Stage, low_on_drugs, stage_of
 from simsets_core.hypertension.models.model import EVENTS, NO_TREATMENT_ACTION, Evidence, Model
 from simsets_core.hypertension.patient import FLAGS, LABELS, UNITS, Patient
 from simsets_core.hypertension.report.numbers import pressure
@@ -53,7 +53,7 @@ def who(patient: Patient) -> str:
 def stage(model: Model) -> str:
     found = stage_of(model)
     words = _STAGES[found].format(goal(model))
-    if not model.too_low[0, model.now]:
+    if not low_on_drugs(model):
         return words
     low = "BP is low (the limits are {:g} systolic, {:g} diastolic)".format(*model.lowest)
     return low if found is Stage.AT_GOAL else f"{low}, yet {words}"
