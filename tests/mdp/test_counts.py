@@ -97,7 +97,9 @@ def test_the_seed_decides_and_the_size_of_a_chunk_does_not(monkeypatch):
 
 def test_a_state_is_the_same_as_a_number_and_as_text_and_an_empty_text_ends():
     """As pandas reads a file whose next states include a word."""
-    model = UncertainMDP.from_log(log_of((0, "a", 1, "1", 2), (1, "a", 1, "done", 1), (1, "a", 0, "", 1)), 2)
+    model = UncertainMDP.from_log(
+        log_of((0, "a", 1, "1", 2), (1, "a", 1, "done", 10), (1, "a", 0, "", 1)), 2, last_step="ends"
+    )
     assert list(map(str, model.state_labels)) == ["0", "1", "done", "end"]
     assert model.ended.tolist() == [False, False, True, True]
 
@@ -137,6 +139,7 @@ def test_icu_sepsis_from_the_clinicians_episodes():
             "Row 3 .* reward",
         ),
         (lambda: UncertainMDP.from_log(log_of(("s", None, 1, "s", 2)), 3), "Row 1 .* action"),
+        (lambda: UncertainMDP.from_log(log_of(("Ill", "a", 1, "ill ", 2)), 3), "only in case or spaces"),
         (lambda: UncertainMDP.from_log(CLINIC, 3, state_labels=["ill", "well"]), "the state 'dead'"),
         (
             lambda: plausible_sets(UncertainMDP.from_log(log_of(("s", "a", 1, "s", 20)), inf)),

@@ -69,6 +69,11 @@ _DEFAULT = SetSettings()
 @click.option(
     "--meant", multiple=True, metavar="TEXT", help="A label or a discount that was questioned, and is right."
 )
+@click.option(
+    "--last-step",
+    type=choice("ends", "cut-off"),
+    help="In a log, whether an action with no next state ends the episode, or the record was cut off there.",
+)
 @click.option("--encoding", help="Of text files that are not UTF-8, such as cp1250.")
 @click.option("--workers", type=int, help="[default: all cores, for a large model]")
 @click.option(

@@ -11,6 +11,7 @@ from simsets_core.checks import InputError
 from simsets_core.cli.mdp.answers import SETS, Question
 from simsets_core.cli.options import flag_of, given
 from simsets_core.mdp.policies import Control
+from simsets_core.mdp.uncertain.episodes import UnclearEnding
 from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE
 from simsets_core.tables.models import open_model
 from simsets_core.tables.models.discounts import DoubtfulDiscount, discount_from
@@ -32,6 +33,7 @@ def read_question(path: Path, options: dict[str, Any]) -> tuple[Question, list[s
 
 def _problem(path: Path, options: dict[str, Any]) -> tuple[Problem, list[str]]:
     encoding, meant = options["encoding"], options["meant"]
+    last_step = options["last_step"] and options["last_step"].replace("-", " ")
     discounts = {
         name: _discount(options[name], flag_of(name), meant)
         for name in ("discount", "cost_discount", "qaly_discount")
@@ -39,7 +41,11 @@ def _problem(path: Path, options: dict[str, Any]) -> tuple[Problem, list[str]]:
     }
     with _reading(path, takes_columns=True):
         file = open_model(
-            path, columns=dict(map(_column, options["columns"])), encoding=encoding, meant=meant
+            path,
+            columns=dict(map(_column, options["columns"])),
+            encoding=encoding,
+            meant=meant,
+            last_step=last_step,
         )
     if source := options["rewards"]:
         with _reading(source):
@@ -76,6 +82,10 @@ def _reading(path: Path, *, takes_columns: bool = False) -> Iterator[None]:
     """A refusal names the file, and the option that answers it."""
     try:
         yield
+    except UnclearEnding as doubt:
+        raise InputError(
+            f"{path.name}: {doubt.question} Give --last-step ends or --last-step cut-off, or add a column 'done'."
+        ) from None
     except InputError as error:
         answer = ""
         if isinstance(error, Misspelling):

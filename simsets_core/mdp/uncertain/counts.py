@@ -1,7 +1,7 @@
 """What counts of steps leave unknown: a Dirichlet distribution for each pair's outcomes. See docs/uncertainty.md."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -34,6 +34,8 @@ class Posterior:
     """[S, A, S or 1]. Without it, rewards are estimated from the steps."""
     epoch_rewards: Floats | None = None
     """[T, S, A], added to the steps' rewards."""
+    cut_off: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    """The states with no steps that may not be ends."""
 
     @cached_property
     def counts(self) -> Floats:
@@ -47,6 +49,7 @@ class Posterior:
         state, visits = pair // self.model.n_actions, self.counts.sum(axis=1)
         ended = (visits == 0) | (visits >= ENOUGH_STEPS)
         ended[state[(next_state != state) | (reward != 0)]] = False
+        ended[self.cut_off] = False
         if self.known_rewards is not None and self.known_rewards.shape[-1] == 1:
             ended &= ~self.known_rewards.any(axis=(1, 2))
         if self.epoch_rewards is not None:
@@ -62,9 +65,10 @@ class Posterior:
         starts, sizes = bounds[pairs], np.diff(bounds)[pairs]
         noisy = np.flatnonzero(needed & (self._reward_error > 0))
         freedom, error = self.counts.flat[noisy] + _PSEUDO_STEPS + 1, self._reward_error.flat[noisy]
-        for_chances, for_places, for_pull, for_rewards = (
-            np.random.Generator(np.random.SFC64([seed, stream])) for stream in range(4)
+        for_chances, for_places, for_pull, for_rewards, for_ends = (
+            np.random.Generator(np.random.SFC64([seed, stream])) for stream in range(5)
         )
+        in_cut_off = np.flatnonzero(np.isin(pair // model.n_actions, self.cut_off))
         stages = 1 if self.epoch_rewards is None else model.n_epochs
         for span in spans(draws, pair.size + stages * needed.size):
             count = span.stop - span.start
@@ -84,6 +88,16 @@ class Posterior:
             rewards[:, pairs] = np.add.reduceat(earned, starts, axis=1)
             rewards[:, noisy] += error * for_rewards.standard_t(freedom, (count, noisy.size))
             rewards = rewards.reshape(count, 1, *needed.shape)
+            if self.cut_off.size:
+                # Nothing is known of such a state, so each draw decides whether it is an end.
+                goes_on = np.ones((count, model.n_states), bool)
+                goes_on[:, self.cut_off] = for_ends.random((count, self.cut_off.size)) < 0.5
+                rewards *= goes_on[:, None, :, None]
+                state = pair[in_cut_off] // model.n_actions
+                following[:, in_cut_off] = np.where(goes_on[:, state], following[:, in_cut_off], state)
+                if model.endless:
+                    # A loop that is not in `ended` would make the equations singular.
+                    probability[:, in_cut_off] *= goes_on[:, state]
             if self.epoch_rewards is not None:
                 rewards = rewards + self.epoch_rewards
             terminal = np.tile(self.terminal, (count, 1))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from simsets_core import checks
-from simsets_core.checks import Flags, Floats, InputError
+from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.exact import solve
 from simsets_core.mdp.finite import FiniteMDP, checked_epoch_rewards, checked_indices, has_axis_of_time
 from simsets_core.mdp.labels import Labels
@@ -29,12 +29,14 @@ class UncertainMDP(MDP):
     n_draws: the number of draws that were given; None if they are made from counts.
     counts: [S, A], how often each action was seen in each state; None if draws were given.
     from_log_data: whether the steps were logged, so that their actions may not have been chosen at random.
+    cut_off: the indices of the states where a log may only have stopped. Each is an end state in half of the draws.
     """
 
     source: GivenDraws | Posterior
     n_draws: int | None = None
     counts: Floats | None = None
     from_log_data = False
+    cut_off: Ints = np.empty(0, np.intp)
 
     @classmethod
     def from_draws(
@@ -55,9 +57,11 @@ class UncertainMDP(MDP):
         rewards: [D, S, A], [D, S, A, S], [D, T, S, A] or [D, T, S, A, S].
         terminal: [S] or [D, S].
 
-        An array that is the same in every draw may have a first axis of length 1. The rest is as in `FiniteMDP`.
+        An array that is the same in every draw may have a first axis of length 1, which transitions [S, A, S] and
+        rewards [S, A] can do without. The rest is as in `FiniteMDP`.
         """
         p, r = checks.float_array("transitions", transitions), checks.float_array("rewards", rewards)
+        p, r = p[None] if p.ndim == 3 else p, r[None] if r.ndim == 2 else r
         if p.ndim not in (4, 5) or not p.size:
             raise InputError(f"transitions has shape {p.shape}; it must be [D, S, A, S] or [D, T, S, A, S].")
         if r.ndim < 3 or not r.size:
@@ -170,12 +174,13 @@ class UncertainMDP(MDP):
         state_labels: Labels | None = None,
         action_labels: Labels | None = None,
         logged: bool = False,
+        cut_off: ArrayLike = (),
     ) -> Self:
         """A model from equally long lists: each outcome, with indices from 0, and how often it was seen.
 
         An outcome may repeat, also with another reward; rewards that vary are uncertain too. A state with no steps
-        from it is an end state. `logged` says that the steps are a log. The rest is as in
-        `FiniteMDP.from_outcomes`.
+        from it is an end state, unless its index is in `cut_off`: then it may be one or not. `logged` says that the
+        steps are a log. The rest is as in `FiniteMDP.from_outcomes`.
         """
         model = cls(n_states, n_actions, horizon, discount, state_labels, action_labels)
         model.from_log_data = logged
@@ -185,8 +190,11 @@ class UncertainMDP(MDP):
         pair, following = checked_indices(model, n.size, None, state, action, next_state)
         steps = Steps._make(column[n > 0] for column in (pair, following, n, r))
         added = checked_epoch_rewards(model, epoch_rewards)
+        model.cut_off = np.setdiff1d(
+            checks.index_array("cut_off", cut_off, model.n_states), steps.pair // model.n_actions
+        )
         return model._with_counts(
-            Posterior(model, steps, model.checked_terminal(terminal), None, added), allowed
+            Posterior(model, steps, model.checked_terminal(terminal), None, added, model.cut_off), allowed
         )
 
     @classmethod
@@ -200,17 +208,23 @@ class UncertainMDP(MDP):
         *,
         state_labels: Labels | None = None,
         action_labels: Labels | None = None,
+        last_step: str | None = None,
     ) -> Self:
         """A model from logged episodes. It is causal only if the state holds all that drove the logged choices.
 
-        table: a DataFrame with a row for each step, in any order, and the columns `state`, `action`, `reward` and
-            `next_state`. Others, such as `episode`, are not needed. An empty `next_state` leads to a last state, "end".
+        table: a DataFrame with a row for each step, and the columns `episode`, `state`, `action`, `reward` and
+            `next_state`; optionally `done`. Without `next_state`, each row leads to its episode's next row, in the
+            order of a column such as `step`, `visit` or `date`, or else of the table.
         state_labels, action_labels: the labels and their order. By default those in the log: numbers sorted, and text
             in the order of first use.
 
-        A state with no steps from it is an end state. The rest is as in `FiniteMDP`.
+        last_step: what an action with no next state means, where there is no `done`. "ends": it leads to a last
+            state, "end". "cut off": its outcome is not known, and it is left out. It is asked for if in doubt.
+
+        A state with no steps from it is an end state, unless the log may only have been cut off there (`cut_off`).
+        The rest is as in `FiniteMDP`.
         """
-        lists = logged_steps(table, state_labels, action_labels)
+        lists = logged_steps(table, state_labels, action_labels, last_step)
         return cls.from_outcome_counts(
             **lists, horizon=horizon, discount=discount, terminal=terminal, allowed=allowed, logged=True
         )

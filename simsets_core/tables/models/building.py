@@ -93,6 +93,7 @@ class Builder:
                 count=weight,
                 reward=reward,
                 logged=listing.form is Form.LOG,
+                cut_off=listing.cut_off,
                 **options,
             )
         if listing.draw is None:

@@ -49,6 +49,7 @@ def read_policy(
     source: a path, bytes with their `name`, or a DataFrame, with the columns state and action, and
         optionally epoch and probability. A state with no choice needs no row.
     mdp: the model that it is for. Epochs past its horizon are not used.
+    encoding: of a text file that is not UTF-8.
 
     Returns actions [T, S], or a MixedPolicy where the table has probabilities.
     """
@@ -63,7 +64,12 @@ def read_policy(
 def read_policies(
     source: Source, mdp: Model, *, name: str | None = None, encoding: str | None = None
 ) -> dict[str, Control]:
-    """As `read_policy`, for a table whose column `policy` names several. Returns them by name."""
+    """The policies in a table whose column `policy` names several.
+
+    source, mdp, name, encoding: as in `read_policy`.
+
+    Returns {name: actions [T, S] or a MixedPolicy}.
+    """
     policies, notes = open_policies(source, mdp, name=name, encoding=encoding)
     for note in notes:
         warnings.warn(note, stacklevel=2)

@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -51,9 +51,30 @@ class ModelFile:
                 f"Nothing leads to {abridged(map(quoted, unreached), 6, counted=True)}. "
                 "Check that no end state is the same state by another name."
             )
+        notes += self._log_notes(self.content)
         if self.amounts == {"cost"}:
             notes.append("There are costs and no QALYs, so the reward is minus the cost.")
         return notes
+
+    def _log_notes(self, listing: Listing) -> Iterator[str]:
+        if not (listing.logged and self.fields):
+            return
+        if "next_state" not in self.fields.used:
+            order = self.fields.used.get("epoch")
+            by = quoted(order.heading) if order else "the table"
+            yield f"Each row leads to its episode's next row, in the order of {by}."
+        if listing.cut_off.size:
+            states = (quoted(str(listing.state_labels[state])) for state in listing.cut_off.tolist())
+            yield (
+                f"The log may only have been cut off in {abridged(states, 6, counted=True)}, so the sets allow for "
+                "an end there and for none."
+            )
+
+    @property
+    def last_step(self) -> str | None:
+        """What was made of a log's actions that have no next state and no `done`, if it has any."""
+        logged = self.content.logged if isinstance(self.content, Listing) else None
+        return logged.last_step if logged and logged.open_steps else None
 
     @property
     def amounts(self) -> set[str]:
@@ -153,17 +174,20 @@ def open_model(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     meant: Collection[str] = (),
+    last_step: str | None = None,
 ) -> ModelFile:
     """Read and check a model's file once, to see what it holds or to build it with several horizons.
 
-    The parameters are those of `read_model`. Returns a ModelFile, whose `model` builds the model.
+    source, name, columns, encoding, meant, last_step: as in `read_model`.
+
+    Returns a ModelFile, whose `model` builds the model.
     """
     if (arrays := archives.arrays_in(source, name)) is not None:
         if columns:
             raise InputError("An .npz file has no columns to name.")
         return ModelFile(arrays)
     fields = Fields(model_table(source, name, columns or {}, encoding), columns)
-    return ModelFile(listing_from(fields, meant), fields)
+    return ModelFile(listing_from(fields, meant, last_step), fields)
 
 
 def read_model(
@@ -175,6 +199,7 @@ def read_model(
     columns: Mapping[str, str] | None = None,
     encoding: str | None = None,
     meant: Collection[str] = (),
+    last_step: str | None = None,
     rewards: "Source | None" = None,
     terminal: "Source | None" = None,
     cost_discount: float | None = None,
@@ -188,6 +213,7 @@ def read_model(
     columns: the heading that holds a field, as in {"state": "From"}; "" for none.
     encoding: of a text file that is not UTF-8.
     meant: labels that look like misspellings, and are not.
+    last_step: in a log with no `done`, whether an action with no next state "ends" the episode or was "cut off".
     rewards: a table of state, optionally action and epoch, and rewards that add to the model's own.
     terminal: a table of state, and its reward after the last epoch.
     cost_discount, qaly_discount: in place of `discount`, for a table with costs and QALYs.
@@ -195,7 +221,7 @@ def read_model(
     Returns a FiniteMDP; an UncertainMDP for a table of draws, counts or logged steps; or, for one with
     costs and QALYs, a CostEffectModel of either. Columns that are not used are named in a warning.
     """
-    file = open_model(source, name=name, columns=columns, encoding=encoding, meant=meant)
+    file = open_model(source, name=name, columns=columns, encoding=encoding, meant=meant, last_step=last_step)
     if rewards is not None:
         file = file.with_rewards(rewards, encoding=encoding)
     if terminal is not None:

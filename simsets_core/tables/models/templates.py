@@ -41,7 +41,7 @@ def matrix_template() -> pd.DataFrame:
 
 
 def draws_template(draws: int = 100, rng: int = 0) -> pd.DataFrame:
-    """That many `draws` of the Sick-Sicker model, as from a probabilistic sensitivity analysis."""
+    """That many `draws` of the Sick-Sicker model, as from a probabilistic sensitivity analysis; `rng` is a seed."""
     transitions, costs, qalys = sick_sicker_arrays(sick_sicker_draws(draws, rng))
     labelled = sick_sicker().costs
     states, actions = np.array(labelled.state_labels), np.array(labelled.action_labels)

@@ -17,7 +17,7 @@ def outline_of(model: Model) -> MDP:
 
 
 def end_states(mdp: Model) -> Ints:
-    """The indices of the states that are never left, and earn nothing on the way."""
+    """The indices of the states of `mdp`, any model from `read_model`, that are never left and earn nothing."""
     if isinstance(mdp, CostEffectModel):
         return np.intersect1d(end_states(mdp.costs), end_states(mdp.effects))
     if isinstance(mdp, UncertainMDP):

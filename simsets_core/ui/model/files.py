@@ -6,6 +6,7 @@ from functools import partial
 import streamlit as st
 
 from simsets_core.checks import InputError
+from simsets_core.mdp.uncertain.episodes import CUT_OFF, ENDS, UnclearEnding
 from simsets_core.tables import ENCODINGS, READ_SUFFIXES, Column, Table
 from simsets_core.tables.models import MODEL_SUFFIXES, ModelFile, open_model
 from simsets_core.tables.models.archives import is_archive
@@ -33,7 +34,9 @@ _FIELD_TITLES = {
     "draw": "Draw",
     "count": "Count",
     "episode": "Episode of a log",
+    "done": "Done, in a log",
 }
+_ENDINGS = {ENDS: "The episode ended", CUT_OFF: "The record was cut off"}
 
 
 def model_upload(inputs: ModelInputs) -> Upload | None:
@@ -109,13 +112,17 @@ def _opened(inputs: ModelInputs, file: Upload) -> tuple[Hashable, ModelFile]:
         for field, heading in answers.columns.items()
         if heading == "" or (heading is not None and heading in table.headings)
     }
-    key = (key, tuple(columns.items()), answers.meant)
+    key = (key, tuple(columns.items()), answers.meant, answers.last_step)
     try:
-        opened = long_run("Checking", key, lambda _: open_model(table, columns=columns, meant=answers.meant))
+        read = partial(open_model, table, columns=columns, meant=answers.meant, last_step=answers.last_step)
+        opened = long_run("Checking", key, lambda _: read())
         if not inputs.rewards_file:
             opened.require_amounts()
     except AlreadySaid:
         raise
+    except UnclearEnding as doubt:
+        _ask_about_ending(answers, doubt.question)
+        raise AlreadySaid from None
     except InputError as error:
         st.error(plain(f"{source}: {error}"))
         if isinstance(error, Misspelling):
@@ -125,7 +132,24 @@ def _opened(inputs: ModelInputs, file: Upload) -> tuple[Hashable, ModelFile]:
         raise AlreadySaid from None
     if opened.fields and (opened.fields.unused or columns):
         _column_form(answers, table, columns, is_open=False, found=opened.fields)
+    if opened.last_step:
+        with st.sidebar:
+            widgets.select(
+                "After a last step",
+                bind(answers, "last_step")._replace(value=opened.last_step),
+                _ENDINGS,
+                help="A last step has an action and no next state. If the record was cut off, it is left out.",
+            )
     return key, opened
+
+
+def _ask_about_ending(answers: Answers, question: str) -> None:
+    st.warning(plain(question))
+    with st.container(horizontal=True):
+        for last_step, words in _ENDINGS.items():
+            if widgets.pressed(words, last_step):
+                answers.last_step = last_step
+                st.rerun()
 
 
 def _answers_for(inputs: ModelInputs, name: str, table: Table) -> Answers:

@@ -21,6 +21,7 @@ class Answers:
     columns: dict[str, str | None] = field(default_factory=dict)
     """By field: a heading, "" for no column, or None to go by the usual headings."""
     meant: tuple[str, ...] = ()
+    last_step: str | None = None
 
 
 def _short_text(text: str) -> str:

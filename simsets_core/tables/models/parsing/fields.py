@@ -93,18 +93,23 @@ class Fields:
         require(column, good, f"is not an epoch; count them in whole numbers from 1 to {last:,}")
         return epoch.astype(int) - 1
 
-    def amounts(self) -> dict[str, Floats]:
-        """By field, what each row earns: its reward, or else its cost and QALYs, where the table has them."""
+    def amount_columns(self) -> dict[str, Column]:
+        """By field, the column of the reward, or else those of cost and QALYs, where the table has them."""
         wants_costs = self.named.get("cost") or self.named.get("qaly")
         if wants_costs and self.named.get("reward"):
             raise InputError("Give a column for the reward, or for cost and QALYs, but not both.")
         fields = ["reward"] if self.peek("reward") and not wants_costs else ["cost", "qaly"]
-        amounts = {}
-        for field in fields:
-            if column := self.find(field):
-                amounts[field] = column.numbers()
-                limit = checks.MAX_REWARD
-                require(column, abs(amounts[field]) <= limit, f"is too large; keep within ±{limit:g}")
+        return {field: column for field in fields if (column := self.find(field))}
+
+    def amounts(self, needed: Flags | None = None) -> dict[str, Floats]:
+        """By field, what each row earns. Rows that are not `needed` may be empty, and then earn 0."""
+        amounts, limit = {}, checks.MAX_REWARD
+        for field, column in self.amount_columns().items():
+            values = column.numbers(allow_missing=needed is not None)
+            if needed is not None:
+                require(column, ~(np.isnan(values) & needed), "has no value; fill it in")
+            amounts[field] = np.nan_to_num(values)
+            require(column, abs(amounts[field]) <= limit, f"is too large; keep within ±{limit:g}")
         return amounts
 
     @property

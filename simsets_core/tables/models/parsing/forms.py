@@ -10,11 +10,10 @@ from simsets_core.tables.models.parsing import matrix
 from simsets_core.tables.models.parsing.fields import Fields, MissingColumn, probabilities, require
 from simsets_core.tables.models.parsing.labels import numbered
 from simsets_core.tables.models.parsing.listing import Form, Listing
+from simsets_core.tables.models.parsing.logs import read_log
 from simsets_core.tables.models.parsing.spelling import refuse_misspellings
 from simsets_core.tables.table import label_key
 from simsets_core.text import abridged, quoted
-
-_DONE, _NOT_DONE = ("1", "1.0", "true", "yes"), ("0", "0.0", "false", "no", "")
 
 
 class _Cells(NamedTuple):
@@ -27,21 +26,23 @@ class _Cells(NamedTuple):
     weight: Floats
 
 
-def listing_from(fields: Fields, meant: Collection[str]) -> Listing:
+def listing_from(fields: Fields, meant: Collection[str], last_step: str | None) -> Listing:
     """The outcomes in a table. Labels that are `meant` are never taken for misspellings."""
     as_matrix = matrix.claim_columns(fields)
     fields.labels("state")
     fields.column("action")
-    amounts = fields.amounts()
     form = Form.PROBABILITIES if as_matrix else _form(fields)
     has_probabilities = form is Form.PROBABILITIES
     epoch = fields.epochs() if has_probabilities else None
     has_draws = has_probabilities and fields.peek("draw")
     draw, draw_labels = numbered(fields.labels("draw").labels) if has_draws else (None, [0])
+    steps = None
     if form is Form.LOG:
-        # Steps are pooled, so it does not matter which episode each came from.
-        fields.find("episode")
-    cells = _matrix_cells(fields) if as_matrix else _list_cells(fields, form)
+        steps, states, actions, next_states, amounts = read_log(fields, last_step)
+        cells = _Cells(steps.position, states, actions, next_states, np.ones(len(states)))
+    else:
+        cells = _matrix_cells(fields) if as_matrix else _list_cells(fields, form)
+        amounts = {field: values[cells.position] for field, values in fields.amounts().items()}
     at = cells.position
 
     def listed(key: Callable[[str], str]) -> Listing:
@@ -54,12 +55,13 @@ def listing_from(fields: Fields, meant: Collection[str]) -> Listing:
             action,
             both[at.size :],
             cells.weight,
-            {field: values[at] for field, values in amounts.items()},
+            amounts,
             None if epoch is None else epoch[at],
             None if draw is None or len(draw_labels) == 1 else draw[at],
             state_labels,
             action_labels,
             draw_labels,
+            steps,
         )
 
     listing = listed(label_key)
@@ -75,7 +77,8 @@ def listing_from(fields: Fields, meant: Collection[str]) -> Listing:
 
 
 def _form(fields: Fields) -> Form:
-    fields.column("next_state")
+    if not fields.peek("episode") or fields.peek("probability") or fields.peek("count"):
+        fields.column("next_state")
     if fields.peek("probability"):
         return Form.PROBABILITIES
     counts, episodes = fields.peek("count"), fields.peek("episode")
@@ -90,7 +93,9 @@ def _form(fields: Fields) -> Form:
         return Form.LOG
     # Any other column could be the probabilities under a heading of the user's own.
     steps = zip(*(fields.column(field).labels for field in ("state", "action", "next_state")), strict=True)
-    others = set(fields.unused) - {fields.peek("done"), fields.peek("epoch")}
+    others = set(fields.unused) - {
+        fields.peek(field) for field in ("done", "epoch", "reward", "cost", "qaly")
+    }
     if not others and len(set(steps)) < len(fields.table) / 2:
         return Form.LOG
     raise MissingColumn("probability", fields.table, " (or 'count', or 'episode' for a log of steps)")
@@ -99,37 +104,16 @@ def _form(fields: Fields) -> Form:
 def _list_cells(fields: Fields, form: Form) -> _Cells:
     if form is Form.PROBABILITIES:
         weight = probabilities(fields.column("probability"))
-    elif form is Form.COUNTS:
+    else:
         weight = (counts := fields.column("count")).numbers()
         require(counts, (weight >= 0) & (weight % 1 == 0), "is not a count; use a whole number from 0")
-    else:
-        weight = np.ones(len(fields.table))
-    state, action = (fields.labels(field).labels for field in ("state", "action"))
-    return _Cells(np.arange(weight.size), state, action, _next_states(fields, form), weight)
-
-
-def _next_states(fields: Fields, form: Form) -> list[str]:
-    """A logged step that has no next state, or is marked as done, leads to an end state."""
-    done = fields.find("done")
-    if form is not Form.LOG:
-        if done:
-            raise InputError(
-                f"Column {quoted(done.heading)} cannot be used. Remove it, and give the transitions that end "
-                "an episode a next state with no rows of its own."
-            )
-        return fields.labels("next_state").labels
-    column, states = fields.column("next_state"), set(map(label_key, set(fields.column("state").labels)))
-    # "none" or "-" marks an empty cell, unless it is also a state.
-    gaps = {label for label, missing in zip(column.labels, column.missing, strict=True) if missing}
-    ends = np.isin(column.labels, [label for label in gaps if label_key(label) not in states])
-    if done:
-        marks = [label.casefold() for label in done.labels]
-        require(done, np.isin(marks, _DONE + _NOT_DONE), "is neither true nor false; write 1 or 0")
-        ends |= np.isin(marks, _DONE)
-    end = "end"
-    while end in states:
-        end = f"the {end}"
-    return [end if ended else label for label, ended in zip(column.labels, ends.tolist(), strict=True)]
+    if done := fields.find("done"):
+        raise InputError(
+            f"Column {quoted(done.heading)} cannot be used. Remove it, and give the transitions that end "
+            "an episode a next state with no rows of its own."
+        )
+    state, action, next_state = (fields.labels(field).labels for field in ("state", "action", "next_state"))
+    return _Cells(np.arange(weight.size), state, action, next_state, weight)
 
 
 def _matrix_cells(fields: Fields) -> _Cells:

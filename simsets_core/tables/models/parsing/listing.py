@@ -8,6 +8,7 @@ import numpy as np
 
 from simsets_core.checks import Floats, Ints
 from simsets_core.mdp.labels import Labels
+from simsets_core.mdp.uncertain.episodes import LoggedSteps
 from simsets_core.text import quoted
 
 
@@ -38,6 +39,7 @@ class Listing:
     state_labels: Labels
     action_labels: Labels
     draw_labels: Labels
+    logged: LoggedSteps | None = None
 
     @property
     def occasion(self) -> Ints:
@@ -46,6 +48,11 @@ class Listing:
             np.zeros_like(self.state) if part is None else part for part in (self.epoch, self.draw)
         )
         return epoch * len(self.draw_labels) + draw
+
+    @property
+    def cut_off(self) -> Ints:
+        """The states where a log may only have stopped."""
+        return np.unique(self.next_state[self.logged.to_cut_off if self.logged else slice(0)])
 
     def place(self, outcome: int) -> str:
         """Where in the model an outcome is, in the user's labels."""
@@ -77,7 +84,7 @@ class Listing:
         """
         happens = self.weight > 0
         state, next_state = self.state[happens], self.next_state[happens]
-        if isinstance(self.state_labels[0], int) or np.isin(next_state, state).all():
+        if isinstance(self.state_labels[0], int) or np.isin(next_state, np.r_[state, self.cut_off]).all():
             return []
         unreached = np.setdiff1d(state, np.r_[next_state[next_state != state], state[:1]])
         return [str(self.state_labels[index]) for index in unreached.tolist()]

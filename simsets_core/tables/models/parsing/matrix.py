@@ -23,6 +23,8 @@ def claim_columns(fields: Fields) -> bool:
         states = max(fields.table.columns, key=lambda column: len(_headed_by(column)))
     if states is None or not _headed_by(states):
         return False
+    if (episodes := fields.peek("episode")) and episodes not in [states, *_headed_by(states)]:
+        return False
     fields.named["state"], fields.set_aside = states, _headed_by(states)
     # Here a heading of one letter is a state, as in S, I and R.
     fields.headings = {
