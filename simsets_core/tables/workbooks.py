@@ -1,7 +1,10 @@
 """Tables in Excel workbooks."""
 
 import io
+import re
+import zipfile
 from typing import TYPE_CHECKING
+from xml.etree.ElementTree import iterparse
 
 from simsets_core.checks import InputError
 from simsets_core.tables import files, layout
@@ -13,6 +16,7 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 Place = tuple[int, int]
+_MOST_COLUMNS = 16_384
 
 
 def read_workbook(data: bytes, name: str, is_heading: layout.IsHeading, sheet: str | None) -> Table | None:
@@ -27,6 +31,8 @@ def read_workbook(data: bytes, name: str, is_heading: layout.IsHeading, sheet: s
         wanted = [about.name for about in worksheets if about.name == sheet]
         if sheet is None:
             wanted = [title for title in visible if title != files.INSTRUCTIONS] or visible
+        if data.startswith(b"PK"):
+            _check_extents(data, name, wanted)
         tables = {
             title: table
             for title in wanted
@@ -51,6 +57,39 @@ def read_workbook(data: bytes, name: str, is_heading: layout.IsHeading, sheet: s
     if others:
         tables[best].notes.append(f"Sheet {quoted(best)} was read, and not {', '.join(map(quoted, others))}.")
     return tables[best]
+
+
+def _check_extents(data: bytes, name: str, titles: list[str]) -> None:
+    """The fast parser sets a sheet's whole rectangle aside, so one that may be too large is walked through first.
+
+    The size that a sheet states is no ground for a refusal: it counts cells that are only formatted.
+    """
+    archive = files.open_archive(data, name)
+    members = [it for it in archive.namelist() if it.startswith("xl/worksheets/") and it.endswith(".xml")]
+    if all(_stated_cells(archive, member) <= files.MAX_CELLS for member in members):
+        return
+    import openpyxl
+
+    workbook = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+    for title in titles:
+        workbook[title].reset_dimensions()
+        top, left, right = 0, _MOST_COLUMNS, 0
+        for number, row in enumerate(workbook[title].iter_rows(values_only=True), 1):
+            if filled := [place for place, value in enumerate(row, 1) if value is not None]:
+                top, left, right = top or number, min(left, filled[0]), max(right, filled[-1])
+                files.check_cells(name, number - top + 1, right - left + 1)
+
+
+def _stated_cells(archive: zipfile.ZipFile, member: str) -> int:
+    """From the sheet's `dimension`, such as A1:F20, which stands before its cells; 0 if it has none."""
+    with archive.open(member) as xml:
+        tags = (it for _, it in iterparse(xml, ("start",)) if it.tag.endswith(("}dimension", "}sheetData")))
+        corner = re.search(r":([A-Z]+)(\d+)$", next((it.get("ref", "") for it in tags), ""))
+    if not corner:
+        return 0
+    return int(corner[2]) * sum(
+        26**power * (ord(letter) - 64) for power, letter in enumerate(corner[1][::-1])
+    )
 
 
 def _loaded(workbook: "CalamineWorkbook", title: str, name: str) -> "CalamineSheet":

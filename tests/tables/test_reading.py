@@ -255,9 +255,20 @@ def test_files_that_unpack_past_the_limit_are_refused(monkeypatch):
             read_table(data)
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused_before_it_is_loaded():
+def test_a_far_cell_that_is_only_formatted_does_no_harm():
     book = openpyxl.Workbook()
-    book.active["A1"], book.active["XFD1048576"] = "a", 1
+    book.active.append(["a", "b"])
+    book.active.append([1, 2])
+    book.active["XFD5000"].number_format = "0.0"
     book.save(file := io.BytesIO())
-    with pytest.raises(ValueError, match="too many cells, and the limit is 20,000,000"):
+    assert read_table(file.getvalue())["b"].text == ["2"]
+
+
+@pytest.mark.parametrize(("corner", "rows"), [("XFD1048576", "1,048,576"), ("XFD5000", "5,000")])
+def test_a_stray_far_cell_is_refused_before_it_is_loaded(corner, rows, monkeypatch):
+    monkeypatch.delattr("simsets_core.tables.workbooks._loaded")
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active[corner] = "a", 1
+    book.save(file := io.BytesIO())
+    with pytest.raises(ValueError, match=f"{rows} rows and 16,384 columns, and the limit is 20,000,000"):
         read_table(file.getvalue())
