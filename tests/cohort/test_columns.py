@@ -136,7 +136,7 @@ def test_body_weight_is_never_a_survey_weight_unasked():
     cohort = read_cohort(table({"Weight": [82, 95]}))
     assert cohort.weights is None
     assert "looks like body weight" in repr(cohort)
-    with pytest.raises(UnclearColumnsError, match="read as weight"):
+    with pytest.raises(UnclearColumnsError, match="as weight"):
         read_cohort(frame := table({"weight": [82, 95]}))
     assert read_cohort(frame, choices=Choices({"weight": "weight"})).weights.tolist() == [82, 95]
     assert "is negative" in read_cohort(table({"weight": [0.5, -1]})).problems[1]

@@ -11,7 +11,7 @@ import pandas as pd
 
 from simsets_core import checks
 from simsets_core.checks import Floats, InputError
-from simsets_core.hypertension.cohort.columns import codes, drugs
+from simsets_core.hypertension.cohort.columns import codes, drugs, measures
 from simsets_core.hypertension.cohort.columns.choices import AS_RECOGNISED, Choices
 from simsets_core.hypertension.cohort.columns.faults import Blank, Excluded, Fault
 from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS, unused_by
@@ -49,6 +49,8 @@ class Cohort:
     problems: list[str]
     urgent: list[str]
     """Words for a BP that needs prompt care, in rows with a problem too."""
+    other_medicines: list[list[str]]
+    """What was passed over in each row's list of medicines, as not taken for BP."""
     undosed: int
     """How many rows have a problem that assuming standard doses would mend."""
 
@@ -85,6 +87,9 @@ class Cohort:
                 column.heading for name in unused_by(self.evidence) for column in found.get(name, [])
             ],
             "Columns not read": [column.heading for column in self.table.columns if column not in known],
+            "Not counted as BP drugs": [
+                name for name, _ in Counter(it for row in self.other_medicines for it in row).most_common()
+            ],
             "Identifiers in several rows, each of which counts": [
                 name for name, rows in Counter(self.ids).items() if name and rows > 1
             ],
@@ -144,8 +149,9 @@ def read_cohort(
         try:
             patients[position] = _patient(dict(zip(columns, cells, strict=True)), unused, assume_standard)
         except InputError as error:
-            problems[position] = row_problem(rows[position], error)
-            undosed += isinstance(error, drugs.UndosedError)
+            cause = _outside_the_ages(columns["age"][position], evidence) or error
+            problems[position] = row_problem(rows[position], cause)
+            undosed += isinstance(cause, drugs.UndosedError)
     identifiers = found.readings["id"].columns
     ids = identifiers[0].text if identifiers else list(map(str, rows))
     weights = None
@@ -167,8 +173,17 @@ def read_cohort(
         goals,
         problems,
         urgent,
+        drugs.other_medicines(listed) if (listed := found.readings["drugs"].columns) else [[]] * len(table),
         undosed,
     )
+
+
+def _outside_the_ages(age: float | Fault, evidence: str) -> InputError | None:
+    """A survey's children lack most values, and filling those in would not help."""
+    youngest, oldest = EVIDENCE[evidence].ages
+    if isinstance(age, Fault) or youngest <= age <= oldest:
+        return None
+    return InputError(f"aged {age:.0f}, and the model is for ages {youngest} to {oldest}.")
 
 
 def row_problem(row: int, error: InputError) -> str:
@@ -189,5 +204,7 @@ def _patient(row: dict[str, Any], unused: Collection[str], assume_standard: bool
         raise InputError(" Also, ".join(dict.fromkeys(faults)))
     for name in ("weight", "goal", *EXCLUDING):
         row.pop(name, None)
+    if "creatinine" in row:
+        row["egfr"] = measures.egfr(row.pop("creatinine"), row["age"], row["sex"])
     flags = {name: row[name] == codes.YES for name in (*FLAGS, "may_become_pregnant") if name in row}
     return Patient(**row | flags, **drugs.taken(named, treated, doses, count if assume_standard else 0))

@@ -120,6 +120,10 @@ class CohortSets:
         def by_row(texts: list[str]) -> Any:
             return pd.array(texts, dtype="str").take(position)
 
+        # A regimen's name leaves out the drugs that are kept, such as a beta blocker.
+        now = [
+            it.drugs or name for it, name in zip(self.patients, records["regimens"][:, NOW, 0], strict=True)
+        ]
         columns = {"id": by_row(self.cohort.ids), "row": self.cohort.table.rows[position]}
         if self.cohort.weights is not None:
             columns["weight"] = self.cohort.weights[position]
@@ -129,7 +133,7 @@ class CohortSets:
             "sex": spread(self._traits["sex"], SEXES),
             "start_stage": spread(records["stage"], STAGES),
             "start_risk": spread(records["risk"]),
-            "now_regimen": spread(records["regimens"][:, NOW, 0]),
+            "now_regimen": spread(np.array(now, object)),
             **{
                 name: spread(records[name])
                 for name in ("next_step", "safety", "set_size", "set", "resolution_days")
@@ -143,6 +147,9 @@ class CohortSets:
         notes = list(self.cohort.urgent)
         for place, note in zip(self.ran.tolist(), records["note"], strict=True):
             notes[place] = f"{notes[place]} {note}".strip()
+        for place in self.ran.tolist():
+            if others := self.cohort.other_medicines[place]:
+                notes[place] = f"{notes[place]} Not counted as BP drugs: {', '.join(others)}.".strip()
         columns |= {"note": by_row(notes), "problem": by_row(self.problems)}
         if with_settings:
             # As categories, since each is the same in every row.

@@ -47,7 +47,10 @@ _TEMPLATE = {
 
 
 def synthetic_cohort(size: int = SAMPLE_SIZE, seed: int = 0) -> pd.DataFrame:
-    """Adults drawn at random from plausible ranges. None is a real person, and they stand for no population."""
+    """A cohort's table of `size` adults, drawn at random from plausible ranges. One `seed` gives one table.
+
+    None is a real person, and they stand for no population.
+    """
     size, rng = checks.whole_number("size", size, 1, MAX_PATIENTS), np.random.default_rng(seed)
 
     def about(mean: float | np.ndarray, deviation: float, low: int, high: int) -> np.ndarray:

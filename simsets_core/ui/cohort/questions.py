@@ -50,7 +50,8 @@ def correction_controls(reading: Reading, table: Table) -> None:
         bound = Bound(reading.units, lambda units: part(CohortInputs).change(units=units))
         widgets.radio("Units", bound, UNITS.keys(), horizontal=True)
     for column, found in zip(reading.columns, reading.codes, strict=False):
-        _code_controls("correct", reading.field, column, found)
+        if not codes.is_free_text(reading.field, column):
+            _code_controls("correct", reading.field, column, found)
 
 
 def doses_control(place: str, value: str | None) -> None:

@@ -123,7 +123,7 @@ def _patient_rows(result: CohortSets) -> pd.DataFrame:
             "Sex": rows["sex"].astype(str),
             "BP": [f"{patient.sbp:.0f}/{patient.dbp:.0f}" for patient in result.patients],
             "Risk": 100 * rows["start_risk"],
-            "Now": [it.drugs or name for it, name in zip(result.patients, rows["now_regimen"], strict=True)],
+            "Now": rows["now_regimen"].astype(str),
             "Next step": rows["next_step"].astype(str),
             "Safety": rows["safety"].astype(str),
             "Guideline reaches": rows["guideline_regimen"].astype(str),

@@ -25,7 +25,7 @@ class Choices:
     """The user's answers and corrections about how a file is read.
 
     columns: a field's heading, or None to read no column for it, as in {"sbp": "Visit 2"}. "cvd",
-        "pregnant", "diabetes" and "drugs" take a list of headings too.
+        "pregnant", "diabetes", "drugs" and "avoid" take a list of headings too.
     codes: what the codes of a field, or of one heading, mean: {"sex": {1: "male", 2: "female", 9: None}}.
         The code "" is an empty cell.
     units: "mg/dL" or "mmol/L", for cholesterol whose heading does not tell.

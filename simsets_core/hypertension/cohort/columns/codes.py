@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 
+from simsets_core.hypertension.cohort.columns import mentions
 from simsets_core.hypertension.cohort.columns.fields import (
     DISEASE_WORDS,
     EXCLUDING,
     FIELDS,
     LEGEND,
-    MENTIONS,
     heading_key,
     words_of,
 )
@@ -27,8 +27,12 @@ MEANINGS = {"sex": SEXES} | dict.fromkeys(
 _TICKS = {"0", "1", "2", "-1", "x", "✓", "✔"}
 _MOST_CODES = 16
 _YES_NO = {YES: "y|yes|t|true|ja|oui|s[ií]", NO: "n|no|f|false|none|nein|non"}
+_DATE = r"([\d .]* )?(19|20)\d\d([ .t][\d .:]*)?|\d\d?[ .]\d\d?[ .]\d\d"
 _WORDS = {
-    "sex": {"female": "f|female|woman|w|weiblich|femme|mujer", "male": "m|male|man|männlich|homme|hombre"},
+    "sex": {
+        "female": "f|female|wom[ae]n|w|weiblich|femme|mujer",
+        "male": "m|male|m[ae]n|männlich|homme|hombre",
+    },
     "smoker": {
         YES: "smoker|smokes|(current|daily)( (every|some) day)?( smoker)?|every day|some days",
         NO: "(non|not|ex|former|past|previous|never) ?(smoker|smoked|smoking)?|quit|not at all",
@@ -43,17 +47,16 @@ _WORDS = {
         "|american indian|native (american|hawaiian)|pacific islander)(?!.*(black|african))( .*)?",
     },
     "on_bp_drugs": {YES: "treated", NO: "untreated|not treated|nil"},
-    "statin": {YES: r"\w+statin( .*)?"},
+    "statin": {YES: r"\w+vastatin( .*)?"},
     "frail": {YES: "frail|(moderate|severe)(ly)?( frail(ty)?)?", NO: "(not|non|pre) ?frail|fit|robust|mild"},
     "may_become_pregnant": {NO: "not applicable|post ?menopausal"},
     # A date or a diagnosis in such a column says that it happened.
     "cvd": {
-        YES: rf"({DISEASE_WORDS})\w*( \d{{4}})?|present|x"
-        r"|([\d .]* )?(19|20)\d\d([ .t][\d .:]*)?|\d\d?[ .]\d\d?[ .]\d\d",
+        YES: rf"({DISEASE_WORDS})\w*( \d{{4}})?|present|x|{_DATE}",
         NO: "never|nil|negative|absent|no history|not applicable",
     },
     "pregnant": {
-        YES: r"(yes )?(currently )?pregnant|positive|x|\d+ weeks|yes positive .*",
+        YES: rf"(yes )?(currently )?pregnant|positive|x|\d+ weeks|yes positive .*|{_DATE}",
         NO: "(the participant was )?(not|non) ?pregnant( .*)?|never|nil|negative|not applicable",
     },
 }
@@ -71,7 +74,7 @@ _NHANES = {
     name: {"1": YES, "2": NO}
     for name in (
         *("smq020", "bpq020", "bpq040a", "bpq050a", "bpq150", "ridexprg", "rhd143"),
-        *(f"mcq160{letter}" for letter in "bcdef"),
+        *(f"mcq160{letter}" for letter in "bcdefn"),
     )
 }
 
@@ -95,22 +98,26 @@ def counted(field: str, column: Column) -> Counter[str]:
 
 
 def is_free_text(field: str, column: Column) -> bool:
-    """Whether it is a column such as "Diagnoses", in which the excluding `field` is one thing among others."""
+    """Whether it is a column such as "Diagnoses", in which `field` is one thing among others."""
     return (
-        field in EXCLUDING
-        and not re.search(FIELDS[field].resembles, words_of(column))
-        and bool(re.search(MENTIONS[field], column.all_text))
+        field in mentions.READABLE
+        and not re.search(FIELDS[field].resembles or "$^", words_of(column))
         and not is_yes_or_no(column)
+        and mentions.in_column(field, column)
     )
+
+
+def _mentioned(field: str, column: Column, texts: list[str]) -> dict[str, str | None]:
+    found = zip(texts, mentions.in_texts(field, column, texts), strict=True)
+    own_words = {} if field in EXCLUDING else _WORDS.get(field, {})
+    return {EMPTY: NO} | {text: _matched(own_words, text) or (YES if said else NO) for text, said in found}
 
 
 def meanings(field: str, column: Column, given: Codes | None = None) -> dict[str, str | None]:
     """What each code in the column means for `field`, or None if that is unknown."""
     key, codes, given = heading_key(column.heading), counted(field, column), given or {}
     if is_free_text(field, column):
-        return {
-            code: given.get(code, YES if re.search(MENTIONS[field], code) else NO) for code in sorted(codes)
-        }
+        return _mentioned(field, column, sorted(codes)) | dict(given)
     legend = dict(LEGEND.findall(tidy(column.heading))) | dict(column.legend)
     stated = _NHANES.get(key, {}) | {
         code: _word(field, key, word) or _NHANES.get(key, {}).get(code) for code, word in legend.items()
@@ -121,6 +128,8 @@ def meanings(field: str, column: Column, given: Codes | None = None) -> dict[str
     binary = {"1": YES, "0": NO} if is_binary and not any(map(looks_numeric, stated)) else {}
     if field == "on_bp_drugs" and "0" in codes and not stated:
         binary = {"0": NO} | dict.fromkeys("12345", YES)
+    if field == "pregnant" and re.search(r"\b(weeks|wks)\b", words_of(column)) and not stated:
+        binary = {"0": NO} | dict.fromkeys(map(str, range(1, 43)), YES)
 
     def meaning(code: str) -> str | None:
         if code in stated:
@@ -165,5 +174,7 @@ def is_yes_or_no(column: Column) -> bool:
     if len(set(column.cells)) > _MOST_CODES:
         return False
     counts = counted("", column)
+    if column.legend and all(word_meaning("sex", label) for label in column.legend.values()):
+        return False
     fitting = sum(count for code, count in counts.items() if code in _TICKS or word_meaning("", code))
     return 2 * fitting > counts.total()

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from simsets_core.hypertension.cohort.columns import codes, drugs, fields, measures
+from simsets_core.hypertension.cohort.columns import avoiding, codes, drugs, fields, measures, mentions
 from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS, SEVERAL
 from simsets_core.hypertension.cohort.columns.questions import Doubt
 from simsets_core.tables import Column, Table, name_key
@@ -20,7 +20,8 @@ _FOLLOW_UP = re.compile(
 )
 _PAST = re.compile(r"prev|prior|hist|\b(hx|ever|had|has|past|known|baseline)\b")
 _NEGATED = re.compile(r"\b(no|not|non|never|free|without|absent|absence)\b|^non")
-_NOT_NOW = re.compile(r"pregnancies|\b(ever|previous|prior|past|number|times|gestational)\b")
+_NOT_TAKEN = re.compile(r"\b(past|previous|prior|former|old|stopped|discontinued|tried|planned|history)\b")
+_NOT_NOW = re.compile(r"pregnancies|\b(ever|previous|prior|past|last|number|times|gestational)\b")
 
 
 def is_body_weight(column: Column) -> bool:
@@ -52,6 +53,9 @@ def is_sure(field: str, column: Column) -> bool:
         return _cannot_be_bodies(column)
     if field == "drugs":
         return _holds_names(column)
+    if field == "egfr":
+        # Creatinine is measured in urine too, and is often there for only a few.
+        return not fields.is_creatinine(column.heading)
     if field == "on_bp_drugs":
         return not (drugs.names_a_drug(column) or _holds_names(column))
     if field != "cvd" or fields.rank(field, column.heading) == 0:
@@ -78,21 +82,24 @@ def _holds_names(column: Column) -> bool:
     """Under "BP meds" there may be names or a yes and no; under "Medication", names of any drugs."""
     rank = fields.rank("drugs", column.heading)
     if rank is not None and drugs.names_a_drug(column):
-        return rank == 0 or drugs.lists_only_bp_drugs(column)
+        return fields.is_for_bp_drugs(column.heading) or not drugs.lists_other_medicines(column)
     only_noes = set(codes.meanings("on_bp_drugs", column).values()) <= {codes.NO}
     return rank is not None and (only_noes or (rank == 0 and not codes.is_yes_or_no(column)))
 
 
-def doubts_about(columns: list[Column], absent: Collection[str], settled: dict[str, set[str]]) -> list[Doubt]:
+def doubts_about(
+    columns: list[Column], absent: Collection[str], several: Collection[str], settled: dict[str, set[str]]
+) -> list[Doubt]:
     """Which of these unread `columns` might matter.
 
     absent: the fields that count and have no column.
+    several: the fields that count and can take one more.
     settled: for each field that the user has chosen columns for, the headings that they passed over.
     """
     doubts: list[Doubt] = []
     for column in columns:
         fields_open = [
-            name for name in (*SEVERAL, *absent) if name not in settled or column.heading not in settled[name]
+            name for name in (*several, *absent) if name not in settled or column.heading not in settled[name]
         ]
         if any(column.text) and (doubt := _doubt(column, fields_open, absent)):
             taken = doubt.about not in SEVERAL and any(it[1:] == doubt[1:] for it in doubts)
@@ -104,8 +111,12 @@ def _doubt(column: Column, fields_open: list[str], absent: Collection[str]) -> D
     words = fields.words_of(column)
     if _NOT_THE_PATIENTS.search(words):
         return None
-    if "drugs" in fields_open and (drugs.names_a_drug(column) or _holds_doses(column, words)):
-        return Doubt(column, "drugs", not drugs.names_a_drug(column) or drugs.lists_only_bp_drugs(column))
+    # The drugs under "Allergies" or "Stopped" are not being taken.
+    if not avoiding.lists_bad_drugs(column) and "drugs" in fields_open:
+        if _holds_doses(column, words):
+            return Doubt(column, "drugs", True)
+        if drugs.names_a_drug(column) and not _is_about_more(column, fields_open):
+            return Doubt(column, "drugs", drugs.is_a_list(column) and not _NOT_TAKEN.search(words))
     is_flag = codes.is_yes_or_no(column)
     # Under "CVD free", a no is what matters.
     only_noes = (
@@ -121,6 +132,9 @@ def _doubt(column: Column, fields_open: list[str], absent: Collection[str]) -> D
             )
         elif name in EXCLUDING:
             matters = not only_noes and (is_flag or not _NO_CONDITION.search(words))
+        elif name == "avoid":
+            matters = not only_noes
+            resembles = avoiding.is_readable(column)
         else:
             matters = name in absent or (resembles and is_flag and not only_noes)
         if matters:
@@ -130,11 +144,22 @@ def _doubt(column: Column, fields_open: list[str], absent: Collection[str]) -> D
         explained = topics or (column.description and "SEQN" in column.table)
         lacking = any(name in codes.MEANINGS and name in fields_open for name in absent)
         return Doubt(column) if lacking and not (explained or only_noes) else None
-    for name, pattern in fields.MENTIONS.items():
-        sought = name in fields_open and name not in topics and (name in EXCLUDING or name in absent)
-        if sought and re.search(pattern, column.all_text):
-            return Doubt(column, name, name in EXCLUDING)
+    for name in mentions.SOUGHT:
+        sought = (
+            name in fields_open and name not in topics and (name in (*EXCLUDING, "avoid") or name in absent)
+        )
+        if sought and mentions.in_column(name, column):
+            return Doubt(column, name, name in mentions.READABLE)
     return None
+
+
+def _is_about_more(column: Column, fields_open: list[str]) -> bool:
+    """Notes that name a drug may name a stroke too, and that matters more."""
+    return (
+        not drugs.is_a_list(column)
+        and any(name in fields_open and mentions.in_column(name, column) for name in (*EXCLUDING, "avoid"))
+        and fields.rank("drugs", column.heading) is None
+    )
 
 
 def _topics(column: Column, words: str) -> dict[str, bool]:
@@ -159,6 +184,8 @@ def _is_suggested(field: str, column: Column, words: str, is_flag: bool) -> bool
         return False
     if field == "cvd" and _is_likely_an_outcome(column, words):
         return False
+    if field == "avoid":
+        return True
     if is_flag or field not in codes.MEANINGS:
         return is_flag == (field in codes.MEANINGS)
     found = list(codes.meanings(field, column).values())

@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from simsets_core.checks import InputError
-from simsets_core.hypertension.cohort.columns import codes
+from simsets_core.hypertension.cohort.columns import codes, medicines
 from simsets_core.hypertension.cohort.columns.faults import Blank, Fault, is_blank
-from simsets_core.hypertension.cohort.columns.fields import DRUG_NAMES
+from simsets_core.hypertension.cohort.columns.fields import DRUG_NAMES, is_for_bp_drugs
 from simsets_core.hypertension.drugs.formulary import name_of
 from simsets_core.hypertension.drugs.reading import MissingDoseError, read_drugs
 from simsets_core.tables import Column, label_key
@@ -28,10 +28,22 @@ def names_a_drug(column: Column) -> bool:
     return bool(re.search(DRUG_NAMES, column.all_text))
 
 
-def lists_only_bp_drugs(column: Column) -> bool:
-    """Whether most of its cells can be read as they stand."""
-    read = [_read(text, True) for text in {label for label in column.labels[:1000] if label}]
-    return 2 * sum(isinstance(it, Fault) for it in read) < len(read)
+def lists_other_medicines(column: Column) -> bool:
+    return any(_sorted(text)[1] for text in set(column.text))
+
+
+def is_a_list(column: Column) -> bool:
+    """Whether most of the cells that name a BP drug can be read, as those of a clinician's notes cannot."""
+    naming = [text for text in dict.fromkeys(column.text[:1000]) if re.search(DRUG_NAMES, text.lower())]
+    return 2 * sum(isinstance(_read(_sorted(text)[0], True), Fault) for text in naming) <= len(naming) > 0
+
+
+def _sorted(text: str) -> tuple[str, list[str]]:
+    return (text, []) if _is_an_answer(text) else medicines.sort_medicines(text)
+
+
+def _is_an_answer(text: str) -> bool:
+    return _says_none(text) or codes.word_meaning("on_bp_drugs", text) is not None
 
 
 def _read(text: str, assume_standard: bool) -> str:
@@ -48,29 +60,50 @@ def _read(text: str, assume_standard: bool) -> str:
         return Fault(error)
 
 
+def _entries(columns: list[Column]) -> list[tuple[str, list[str]] | None]:
+    """For each row that is not empty, the text of its BP drugs and the names of its other medicines.
+
+    Several columns are read from left to right, as one text. Under "BP meds", nothing is another medicine.
+    """
+    columns = sorted(columns, key=columns[0].table.columns.index)
+    nones = {text for column in columns for text in set(column.text) if _says_none(text)}
+    rows = [
+        tuple(it.text[position] for it in columns if it.text[position] in nones or not is_blank(it, position))
+        for position in range(len(columns[0].cells))
+    ]
+    is_strict = all(is_for_bp_drugs(column.heading) for column in columns if names_a_drug(column))
+    is_strict &= any(is_for_bp_drugs(column.heading) for column in columns)
+
+    def entries(row: tuple[str, ...]) -> tuple[str, list[str]]:
+        cells = [cell for cell in row if cell not in nones]
+        return (" ".join(cells), []) if is_strict else _sorted("|".join(cells))
+
+    found = {row: entries(row) for row in set(rows) if row}
+    return [found.get(row) for row in rows]
+
+
+def other_medicines(columns: list[Column]) -> list[list[str]]:
+    """For each row, the medicines that were passed over as not taken for BP."""
+    return [row[1] if row else [] for row in _entries(columns)]
+
+
 def named_drugs(columns: list[Column], assume_standard: bool) -> list[str]:
-    """Each row's drugs, as `_read` gives them. Several columns are read from left to right, as one text.
+    """Each row's drugs, as `_read` gives them.
 
     An empty cell is no drugs, unless the file has a word for that: then it is a gap.
     """
-    columns = sorted(columns, key=columns[0].table.columns.index)
     headings = quoted(", ".join(column.heading for column in columns))
-    rows = [
-        [column.labels[position] for column in columns if not is_blank(column, position)]
-        for position in range(len(columns[0].cells))
-    ]
-    nones = {text for column in columns for text in set(column.labels) if _says_none(text)}
-    texts = [" ".join(cell for cell in row if cell not in nones) for row in rows]
-    found = {text: _read(text, assume_standard) for text in set(texts)}
+    rows = _entries(columns)
+    found = {
+        text: _read(text, assume_standard) if text else codes.NO for text in {it[0] for it in rows if it}
+    }
     for text, read in found.items():
         if isinstance(read, Fault):
             found[text] = type(read)(f"column {headings} {read}")
+    first = min(columns, key=columns[0].table.columns.index)
     gap = Blank(f"column {headings} has no value; write the drugs, or none.")
-    has_word = not nones.isdisjoint(columns[0].labels)
-    return [
-        found[text] if text else codes.NO if row or first in nones else gap if has_word else ""
-        for row, text, first in zip(rows, texts, columns[0].labels, strict=True)
-    ]
+    empty = gap if any(map(_says_none, set(first.text))) else ""
+    return [found[row[0]] if row else empty for row in rows]
 
 
 def _says_none(text: str) -> bool:

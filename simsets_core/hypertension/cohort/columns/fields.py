@@ -32,6 +32,7 @@ _FOR_BP = "(bp|bloodpressure|highbloodpressure|htn|hypertension|hypertensive|ant
 _ABOUT_BP = "(bp|blood ?pressure|htn|hypertens)"
 _ON = "(on|takes|taking|current|currently|currentlyon|using)?"
 _NO = "no"
+_CREATININE = f"{_MEASURED}(serum|plasma)?creat(inine)?([uμ]moll?)?|lbxscr"
 _CONDITION = (
     "(as)?cvd|chd|cad|ihd|(cardiovascular|coronary(heart|artery)?|(ischa?emic)?heart)disease|angina"
     "|(congestive)?heartfailure|chf|mi|myocardialinfarction|heartattack|stroke|cva|tia"
@@ -42,20 +43,14 @@ DISEASE_WORDS = (
     r"stroke|infar[ck]t|heart ?(attack|disease|failure)|coronary|cardiovascular|angina|\bcabg\b|\bstents?\b"
     r"|\b((as)?cvd|chd|cad|ihd|chf|n?stemi|cva|tia|mi|pvd|pci|hf[rp]ef)\b"
 )
-DRUG_NAMES = r"\b({})".format(
-    "|".join(name.lower() for drug in FORMULARY.values() for name in (drug.name, *drug.other_names) if name)
-)
-DOSE_WORDS = r"^(bp |drug |daily )?(dose|dosage|strength|frequency|mg)( mg)?( \d)?( mg)?$"
-_BP_DRUGS = f"{_ON}({_FOR_BP}(lowering)?{_DRUGS}|{_DRUGS}(for)?{_FOR_BP}|antihypertensives?)"
-PREGNANCY_WORDS = r"pregnan|schwanger|enceinte|embaraz"
-MENTIONS = {
-    "cvd": DISEASE_WORDS,
-    "pregnant": PREGNANCY_WORDS,
-    "diabetes": r"diabet|\bt[12]dm\b",
-    "smoker": "smok",
-    "egfr": r"\bckd|dialysis",
+BP_DRUGS = {
+    name.lower(): drug for drug in FORMULARY.values() for name in (drug.name, *drug.other_names) if name
 }
-"""What shows a field in free text, such as a list of diagnoses."""
+"""By each of their names."""
+DRUG_NAMES = r"\b({})".format("|".join(BP_DRUGS))
+DOSE_WORDS = r"^(bp |drug |daily )?(dose|dosage|strength|frequency|mg)( mg)?( \d)?( mg)?$"
+_DRUGS_FOR_BP = f"{_ON}({_FOR_BP}(lowering)?{_DRUGS}|{_DRUGS}(for)?{_FOR_BP}|antihypertensives?)"
+PREGNANCY_WORDS = r"pregnan|schwanger|enceinte|embaraz"
 
 FIELDS = {
     "id": Field(
@@ -82,12 +77,15 @@ FIELDS = {
         r"weight|wgh?t|wt\b|\bwt",
         "everyone counts once",
     ),
-    "age": Field(LABELS["age"], ("(patient|current)?age", "ridageyr")),
+    "age": Field(
+        LABELS["age"],
+        ("(patient|current)?age", "ridageyr", "ageat(interview|exam(ination)?|baseline|screening|visit)"),
+    ),
     "sex": Field(
         LABELS["sex"],
         (
             "(patient|birth|biological)?sex|sex(assigned)?atbirth",
-            "(patient)?gender",
+            "(patient)?gender|(sex|gender)of(respondent|participant|patient)",
             "riagendr",
             "(is)?male",
             "(is)?female",
@@ -95,11 +93,15 @@ FIELDS = {
     ),
     "sbp": Field(
         LABELS["sbp"],
-        (f"{_MEASURED}(sbp|{_BP}?(systolic|syst|sys){_BP}?){_MEASURED}", "bpxsy[1-4]", "bpxosy[1-3]"),
+        (f"{_MEASURED}(sbp|{_BP}?(systolic|syst|sys){_BP}?){_MEASURED}|aphi", "bpxsy[1-4]", "bpxosy[1-3]"),
     ),
     "dbp": Field(
         LABELS["dbp"],
-        (f"{_MEASURED}(dbp|{_BP}?(diastolic|diast|dias|dia){_BP}?){_MEASURED}", "bpxdi[1-4]", "bpxodi[1-3]"),
+        (
+            f"{_MEASURED}(dbp|{_BP}?(diastolic|diast|dias|dia){_BP}?){_MEASURED}|aplo",
+            "bpxdi[1-4]",
+            "bpxodi[1-3]",
+        ),
     ),
     "bp": Field(
         "BP, as 148/88", (f"{_MEASURED}{_BP}(reading|sysdia|systolicdiastolic)?|sbpdbp",), if_absent=""
@@ -154,7 +156,7 @@ FIELDS = {
     ),
     "egfr": Field(
         LABELS["egfr"],
-        ("(e|estimated)?gfr(ckdepi(2021)?)?",),
+        (f"{_MEASURED}(e|estimated)?gfr(ckdepi(2021)?)?", _CREATININE),
         "gfr|(kidney|renal) ?function",
         "90",
         r"creat(?!e|ion)|\bckd|kidney|renal|dialysis|lbxscr",
@@ -185,14 +187,15 @@ FIELDS = {
         ("(drugs|classes|reasons)?(to)?avoid",),
         "",
         "none",
-        "avoid|allerg|intoleran|contraindic|gout|angio ?o?edema|cough|hyperkal|hyponatr",
+        "avoid|allerg|intoleran|contraindic|adverse (drug )?reaction|side effect|gout|angio ?o?edema|cough|hyperkal"
+        "|hyponatr|mcq 160n",
     ),
     "goal": Field(
         "BP goal", (f"{_BP}?(goal|target)|(goal|target){_BP}",), "", "as in the settings", "goal|target"
     ),
     "drugs": Field(
         "BP drugs by name",
-        (f"(drugs|{_BP_DRUGS})(anddoses?)?[1-9]?", f"({_ON}{_DRUGS}|regimen)(anddoses?)?[1-9]?"),
+        (f"(drugs|{_DRUGS_FOR_BP})(anddoses?)?[1-9]?", f"({_ON}{_DRUGS}|regimen)(anddoses?)?[1-9]?"),
         "",
         "none",
         DRUG_NAMES + r"|\b(ace ?i?|arbs?|ccbs?)\b|diuretic|thiazide|blocker",
@@ -200,7 +203,7 @@ FIELDS = {
     "on_bp_drugs": Field(
         "On BP drugs",
         (
-            f"{_BP_DRUGS}(use|status)?",
+            f"{_DRUGS_FOR_BP}(use|status)?",
             "bpq050a|bpq150",
             "(on)?treat(ed|ment)",
         ),
@@ -233,7 +236,7 @@ FIELDS = {
 }
 EXCLUDING = ("cvd", "pregnant")
 """A yes in any of the field's columns puts the patient outside the model."""
-SEVERAL = (*EXCLUDING, "diabetes", "drugs")
+SEVERAL = (*EXCLUDING, "diabetes", "drugs", "avoid")
 """The fields that take several columns."""
 DOSES = ("regimen_standard", "regimen_half")
 
@@ -265,6 +268,15 @@ def rank(field: str, heading: str) -> int | None:
     """Which of the field's patterns `heading` fits, if any."""
     key = heading_key(heading)
     return next((n for n, pattern in enumerate(FIELDS[field].headings) if re.fullmatch(pattern, key)), None)
+
+
+def is_creatinine(heading: str) -> bool:
+    return bool(re.fullmatch(_CREATININE, heading_key(heading)))
+
+
+def is_for_bp_drugs(heading: str) -> bool:
+    """Whether the heading promises BP drugs alone, as "BP meds" does and "Medication" does not."""
+    return bool(re.match(_DRUGS_FOR_BP, heading_key(heading)))
 
 
 def is_known(heading: str) -> bool:

@@ -8,7 +8,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from simsets_core.checks import InputError
-from simsets_core.hypertension.cohort.columns import codes, doubts, drugs, fields, measures, questions
+from simsets_core.hypertension.cohort.columns import (
+    avoiding,
+    codes,
+    doubts,
+    drugs,
+    fields,
+    measures,
+    mentions,
+    questions,
+)
 from simsets_core.hypertension.cohort.columns.choices import Choices
 from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS, SEVERAL
 from simsets_core.hypertension.cohort.columns.questions import Doubt, Question
@@ -50,7 +59,19 @@ class Reading:
             if meaning and code != meaning
         )
         parts = [self.remark or self.units or abridged(understood, 8)]
-        parts += [f"a mention in {column.heading} = yes" for column in free_text]
+        if self.field == "avoid":
+            parts += [
+                f"a yes in {column.heading} = {listed(meant)}"
+                for column in self.columns
+                if (meant := avoiding.meant_by_yes(column)) and codes.is_yes_or_no(column)
+            ]
+        if self.field == "egfr" and fields.is_creatinine(self.columns[0].heading):
+            parts.append("from serum creatinine, by CKD-EPI 2021")
+        parts += [
+            f"a mention in {it.heading} counts"
+            for it in free_text
+            if fields.rank("avoid", it.heading) is None
+        ]
         if self.earlier:
             parts.append(f"empty after a no in {listed([it.heading for it in self.earlier], 'or')} = no")
         if self.field in EXCLUDING:
@@ -79,6 +100,7 @@ def interpret(table: Table, choices: Choices, unused: Collection[str] = ()) -> I
     ]
     readings = {name: chosen.get(name) or _recognised(name, free) for name in FIELDS}
     _drop_other_ways(readings, chosen)
+    _search_lists(readings, chosen, ignored, unused)
     for name, reading in readings.items():
         _complete(reading, table, choices, readings)
         if name in unused and reading.questions:
@@ -126,6 +148,9 @@ def _chosen(name: str, table: Table, choices: Choices) -> Reading:
 
 def _recognised(name: str, columns: list[Column]) -> Reading:
     ranks = {column: rank for column in columns if (rank := fields.rank(name, column.heading)) is not None}
+    if not ranks and FIELDS[name].if_absent is None:
+        # In a survey, "q7" may be explained only by its label.
+        ranks = {it: rank for it in columns if (rank := fields.rank(name, it.description)) is not None}
     if FIELDS[name].if_absent is not None:
         ranks = {column: rank for column, rank in ranks.items() if any(column.text)}
     bodies = [column for column in ranks if name == "weight" and doubts.is_body_weight(column)]
@@ -162,6 +187,34 @@ def _drop_other_ways(readings: dict[str, Reading], chosen: dict[str, Reading]) -
     marked = readings["on_bp_drugs"]
     if not (marked.columns or marked.questions) and (readings["drugs"].columns or DOSES[0] in readings):
         del readings["on_bp_drugs"]
+
+
+def _search_lists(
+    readings: dict[str, Reading], chosen: dict[str, Reading], ignored: set[str], unused: Collection[str]
+) -> None:
+    """A list of diagnoses that is read for strokes is read for gout too, and one of medicines for a statin."""
+    diagnoses = [
+        column
+        for name in mentions.READABLE
+        for column in readings[name].columns
+        if codes.is_free_text(name, column)
+    ]
+    medicines = readings["drugs"].columns
+    diagnoses = [it for it in diagnoses if it not in medicines and not avoiding.lists_bad_drugs(it)]
+    lists = {"diabetes": [*diagnoses, *medicines], "statin": medicines}
+    for name in mentions.READABLE:
+        reading = readings[name]
+        has_its_own = name in lists and any(not codes.is_free_text(name, it) for it in reading.columns)
+        is_full = reading.columns and name not in SEVERAL
+        if name in unused or has_its_own or is_full or (name in chosen and not reading.columns):
+            continue
+        reading.columns += [
+            column
+            for column in dict.fromkeys(lists.get(name, diagnoses))
+            if column not in reading.columns
+            and name_key(column.heading) not in ignored
+            and codes.is_free_text(name, column)
+        ]
 
 
 def _complete(reading: Reading, table: Table, choices: Choices, readings: dict[str, Reading]) -> None:
@@ -207,7 +260,7 @@ def _find_units(reading: Reading, given: str | None, readings: dict[str, Reading
         for units, size in UNITS.items()
         if 2 * np.sum((low <= values * size) & (values * size <= high)) > values.size
     ]
-    stated = [fields.units_in(column.heading), given]
+    stated = [fields.units_in(column.heading) or fields.units_in(column.description), given]
     if not any(stated):
         stated = [readings["total_cholesterol"].units, "mg/dL"]
     candidates = [units for units in stated if units]
@@ -239,4 +292,4 @@ def _doubted(
         if choices.columns.get(name):
             # Naming one more such column must not quietly drop those that were recognised.
             settled[name] = seen - {column.heading for column in _recognised(name, free).columns}
-    return doubts.doubts_about(strangers, absent, settled)
+    return doubts.doubts_about(strangers, absent, [name for name in SEVERAL if name not in unused], settled)

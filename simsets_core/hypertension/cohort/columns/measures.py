@@ -12,6 +12,10 @@ from simsets_core.tables.numbers import tidy
 Faults = dict[int, str]
 
 _TRAILING_UNITS = re.compile(rf"(?<=\d) *({'|'.join(UNIT_PATTERNS.values())}|{OTHER_UNITS})$")
+_CREATININE = (0.2, 20)
+"""What a serum creatinine can be, in mg/dL."""
+_MICROMOLES = 88.4
+"""In a litre, for each mg/dL of creatinine."""
 _PRESSURES = re.compile(r"([\d.,]+) *(?:(?:[/\\]|over) *([\d.,]*))?")
 
 
@@ -33,6 +37,24 @@ def mean_of_readings(columns: list[Column]) -> tuple[Floats, Faults]:
     readings = np.ma.masked_less(np.nan_to_num([values for values, _ in parsed]), 1)
     faults = {position: fault for _, found in parsed for position, fault in found.items()}
     return np.ma.filled(readings.mean(axis=0), np.nan), faults
+
+
+def creatinine(column: Column) -> tuple[Floats, Faults]:
+    """In mg/dL. Its two units differ 88-fold, so the column's median tells them apart."""
+    values, faults = amounts(column)
+    known = values[~np.isnan(values)]
+    if known.size and np.median(known) > _CREATININE[1]:
+        values /= _MICROMOLES
+    for position in np.flatnonzero((values < _CREATININE[0]) | (values > _CREATININE[1])).tolist():
+        faults[position] = column.fault(position, "cannot be a serum creatinine in its column's units")
+    return values, faults
+
+
+def egfr(creatinine: float, age: float, sex: str) -> float:
+    """CKD-EPI 2021 (Inker et al., N Engl J Med 2021;385:1737), from serum creatinine in mg/dL."""
+    kappa, alpha, scale = (0.7, -0.241, 1.012) if sex == "female" else (0.9, -0.302, 1)
+    ratio = creatinine / kappa
+    return float(round(142 * ratio ** (alpha if ratio < 1 else -1.2) * 0.9938**age * scale))
 
 
 def pressure(column: Column, part: int) -> tuple[Floats, Faults]:

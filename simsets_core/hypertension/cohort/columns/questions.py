@@ -31,7 +31,11 @@ class Doubt(NamedTuple):
     def __str__(self) -> str:
         if self.about is None:
             return f"{quoted(self.column.heading)} (a yes or no)"
-        return f"{quoted(self.column.heading)} ({'read as' if self.suggested else 'bears on'} {self.about}?)"
+        return (
+            f"{quoted(self.column.heading)} (as {self.about})"
+            if self.suggested
+            else (f"{quoted(self.column.heading)} (bears on {self.about})")
+        )
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,11 @@ def no_column(field: str, table: Table, chosen: str | None = None) -> Question:
         if chosen
         else f"No column is headed as “{label}”."
     )
-    hint = " It must be in years: dates of birth are not read." if field == "age" else ""
+    hints = {
+        "age": " It must be in years: dates of birth are not read.",
+        "hdl": " No risk can be scored without it.",
+    }
+    hint = hints.get(field, "")
     return Question(Needs.COLUMN, f"{lack} Which is it?{hint} {table.listing()}", field)
 
 
@@ -84,7 +92,12 @@ def about_doses(count: int) -> Question:
 
 
 def about_others(doubts: list[Doubt]) -> Question:
-    words = f"Not read, but could exclude a patient or change the results: {', '.join(map(str, doubts))}."
+    groups = {
+        "Suggested for reading": [doubt for doubt in doubts if doubt.suggested],
+        "No reading is suggested for": [doubt for doubt in doubts if not doubt.suggested],
+    }
+    lists = [f"{opening}: {', '.join(map(str, group))}." for opening, group in groups.items() if group]
+    words = " ".join(["Columns that are not read could exclude a patient or change the results.", *lists])
     return Question(Needs.OTHERS, words, doubts=tuple(doubts))
 
 

@@ -2,18 +2,17 @@
 
 import math
 import re
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from simsets_core.checks import Floats, InputError
 from simsets_core.hypertension.assumptions import Assumptions, read_goal
-from simsets_core.hypertension.cohort.columns import codes, drugs, fields, measures
+from simsets_core.hypertension.cohort.columns import avoiding, codes, drugs, fields, measures
 from simsets_core.hypertension.cohort.columns.faults import Blank, Excluded, Fault, is_blank
 from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS
 from simsets_core.hypertension.cohort.columns.interpreting import Reading
-from simsets_core.hypertension.patient import PatientError, in_mg_dl, read_avoid
+from simsets_core.hypertension.patient import PatientError, in_mg_dl
 from simsets_core.tables import Column
 from simsets_core.text import quoted
 
@@ -28,8 +27,10 @@ def values_of(reading: Reading, assume_standard: bool) -> dict[str, list[Any]]:
         return {name: _exclusions(reading)}
     if name == "drugs":
         return {name: drugs.named_drugs(reading.columns, assume_standard)}
-    if name in ("avoid", "goal"):
-        return {name: _read_each(column, _avoid if name == "avoid" else _goal)}
+    if name == "avoid":
+        return {name: avoiding.reasons_by_row(reading.columns)}
+    if name == "goal":
+        return {name: _goals(column)}
     mend = (
         " (0 for none)." if name in DOSES else ", or leave the column out." if FIELDS[name].if_absent else "."
     )
@@ -42,6 +43,8 @@ def values_of(reading: Reading, assume_standard: bool) -> dict[str, list[Any]]:
         parsed = {"sbp": measures.pressure(column, 0), "dbp": measures.pressure(column, 1)}
     elif fields.heading_key(column.heading).startswith("bpx"):
         parsed = {name: measures.mean_of_readings(reading.columns)}
+    elif name == "egfr" and fields.is_creatinine(column.heading):
+        parsed = {"creatinine": measures.creatinine(column)}
     else:
         parsed = {name: _amounts(reading)}
     return {
@@ -109,23 +112,16 @@ def _column_meanings(reading: Reading, column: Column, found: codes.Codes, empty
     ]
 
 
-def _read_each(column: Column, read: Callable[[str], Any]) -> list[Any]:
+def _goals(column: Column) -> list[Any]:
     """An empty cell is None: it asks for nothing."""
     found: dict[str, Any] = {}
     for position, text in enumerate(column.labels):
         if text not in found:
             try:
-                found[text] = None if is_blank(column, position) else read(text)
+                found[text] = None if is_blank(column, position) else _goal(text)
             except InputError as error:
                 found[text] = Fault(f"column {quoted(column.heading)}: {error}")
     return [found[text] for text in column.labels]
-
-
-def _avoid(text: str) -> tuple[str, ...]:
-    try:
-        return () if codes.word_meaning("", text) == codes.NO else read_avoid(text)
-    except InputError as error:
-        raise InputError(f"it {error}") from None
 
 
 def _goal(text: str) -> tuple[float, float]:
