@@ -14,7 +14,7 @@ ENDS, CUT_OFF = LAST_STEPS = ("ends", "cut off")
 # The headings of a column that puts an episode's rows in order.
 ORDER_HEADINGS = ("epoch", "step", "timestep", "visit", "time", "t", "date", "day", "week", "month", "year")
 TRUE_MARKS, FALSE_MARKS = ("1", "1.0", "true", "yes"), ("0", "0.0", "false", "no", "")
-# A state is an end if chance alone would cut off all who reach it less often than this.
+# A state is an end if so many arrivals in some rare state would all be cut off less often than this.
 _BY_CHANCE = 0.01
 
 
@@ -136,7 +136,8 @@ def _may_be_cut_off(log: Log, next_state: Ints, to_live: Flags, n_states: int) -
     stopped_in_live = np.unique(log.episode).size - np.count_nonzero(~to_live)
     rate = np.clip(stopped_in_live / to_live.sum(), 0, 1)
     arrivals = np.bincount(next_state[next_state >= 0], minlength=n_states)
-    return (arrivals < ENOUGH_STEPS) & (rate**arrivals > _BY_CHANCE)
+    rare = (arrivals > 0) & (arrivals < ENOUGH_STEPS)
+    return rare & (rare.sum() * rate**arrivals > _BY_CHANCE)
 
 
 def times(cells: Sequence[Any] | pd.Series) -> Floats:

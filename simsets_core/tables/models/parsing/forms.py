@@ -31,6 +31,7 @@ def listing_from(fields: Fields, meant: Collection[str], last_step: str | None) 
     as_matrix = matrix.claim_columns(fields)
     fields.labels("state")
     fields.column("action")
+    fields.amount_columns()
     form = Form.PROBABILITIES if as_matrix else _form(fields)
     has_probabilities = form is Form.PROBABILITIES
     epoch = fields.epochs() if has_probabilities else None
@@ -93,9 +94,7 @@ def _form(fields: Fields) -> Form:
         return Form.LOG
     # Any other column could be the probabilities under a heading of the user's own.
     steps = zip(*(fields.column(field).labels for field in ("state", "action", "next_state")), strict=True)
-    others = set(fields.unused) - {
-        fields.peek(field) for field in ("done", "epoch", "reward", "cost", "qaly")
-    }
+    others = set(fields.unused) - {fields.peek("done"), fields.peek("epoch")}
     if not others and len(set(steps)) < len(fields.table) / 2:
         return Form.LOG
     raise MissingColumn("probability", fields.table, " (or 'count', or 'episode' for a log of steps)")
