@@ -73,6 +73,48 @@ def test_instructions_stay_with_their_drug():
     assert values(read(columns | {"Dose 2": [50, 75]}), "drugs") == ["losartan 50", "ramipril 5"]
 
 
+@pytest.mark.parametrize(
+    ("label", "expected"),
+    [
+        (
+            "Amlodipine 10mg tablets, One To Be Taken Each Day, 28 tablet; Aspirin 75mg, 56 tablet",
+            "amlodipine 10",
+        ),
+        (
+            "enalapril 10 mg tablet - Take 1 tablet by mouth twice daily for high blood pressure",
+            "enalapril 20",
+        ),
+        ("Hyzaar 100-25 mg; Lipitor 10", "losartan 100 + hydrochlorothiazide 25"),
+        ("lisinopril 10 tablet", "lisinopril 10"),
+        ("ramipril 5mg, 2 capsules daily", None),
+        ("ramipril 5mg, two to be taken each day", None),
+        ("ramipril 5mg, 1/2 tablet daily", None),
+        ("ramipril 5mg, 1 tablet at breakfast and 1 tablet at supper", None),
+        ("ramipril 5mg, 1 tablet on alternate days", None),
+    ],
+)
+def test_a_pharmacys_label(label, expected):
+    assert values(read({"Repeat medication": [label]}), "drugs") == [expected]
+
+
+def test_smoking_as_a_practice_records_it():
+    smokers = [
+        "Cigarette smoker",
+        "Light smoker (1-9 cigs/day)",
+        "Heavy tobacco smoker",
+        "Smokes tobacco daily",
+    ]
+    others = ["Never smoked tobacco", "Stopped smoking", "Ex-heavy smoker", "Current non-smoker"]
+    cohort = read_cohort(table({"Smoking status": [*smokers, *others, "Never assessed", "Passive smoker"]}))
+    assert values(cohort, "smoker") == [*[True] * 4, *[False] * 4, None, None]
+
+
+def test_frailty_and_the_kidneys_in_a_list_of_problems():
+    cohort = read({"Problems": ["Severe frailty", "CKD 4 with proteinuria", "mild frailty"]})
+    assert (values(cohort, "frail"), values(cohort, "albuminuria")) == ([1, 0, 0], [0, 1, 0])
+    assert "No column gives the eGFR, but kidney disease is mentioned in: 'Problems'." in cohort.notes()
+
+
 def test_under_bp_meds_nothing_is_passed_over():
     assert values(read_cohort(table({"BP meds": ["Telma 40", "ramipril 5"]})), "drugs") == [
         None,
@@ -108,6 +150,8 @@ def test_allergies():
         "NKDA": (),
         "": (),
         "ramipirl": None,
+        "gout; ramipirl": None,
+        "Zestoretic": ("ace", "thiazide"),
         "yes": None,
     }
     assert values(read({"Allergies": list(expected)}), "avoid") == list(expected.values())
@@ -133,6 +177,14 @@ def test_a_list_of_problems_is_read_for_every_field():
     assert values(cohort, "diabetes") == [0, None, 1, 0, 0, None, 0, 0]
     saved = Choices.from_json(cohort.answers.to_json())
     assert read_cohort(cohort.table.to_frame(), choices=saved).patients == cohort.patients
+
+
+def test_saved_answers_hold_for_a_month_without_strokes():
+    saved = read({"Problems": ["stroke", "asthma"]}).answers
+    assert values(read_cohort(table({"Problems": ["gout", "asthma"]}), choices=saved), "avoid") == [
+        ("gout",),
+        (),
+    ]
 
 
 def test_icd_codes():

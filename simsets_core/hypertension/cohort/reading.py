@@ -11,7 +11,7 @@ import pandas as pd
 
 from simsets_core import checks
 from simsets_core.checks import Floats, InputError
-from simsets_core.hypertension.cohort.columns import codes, drugs, measures
+from simsets_core.hypertension.cohort.columns import codes, drugs, measures, mentions
 from simsets_core.hypertension.cohort.columns.choices import AS_RECOGNISED, Choices
 from simsets_core.hypertension.cohort.columns.faults import Blank, Excluded, Fault
 from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS, unused_by
@@ -87,6 +87,8 @@ class Cohort:
                 column.heading for name in unused_by(self.evidence) for column in found.get(name, [])
             ],
             "Columns not read": [column.heading for column in self.table.columns if column not in known],
+            "No column gives the eGFR, but kidney disease is mentioned in": self._mentioning("egfr"),
+            "No column says who smokes, but smoking is mentioned in": self._mentioning("smoker"),
             "Not counted as BP drugs": [
                 name for name, _ in Counter(it for row in self.other_medicines for it in row).most_common()
             ],
@@ -103,6 +105,18 @@ class Cohort:
                 if names
             ),
         ]
+
+    def _mentioning(self, absent: str) -> list[str]:
+        """The headings of the free text that was read and speaks of a field which has no column."""
+        if self.readings[absent].columns:
+            return []
+        texts = [
+            it
+            for name in mentions.READABLE
+            for it in self.readings[name].columns
+            if codes.is_free_text(name, it)
+        ]
+        return [column.heading for column in dict.fromkeys(texts) if mentions.in_column(absent, column)]
 
     def __repr__(self) -> str:
         rows = self.how_read().to_numpy().tolist()

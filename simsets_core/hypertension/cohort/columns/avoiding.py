@@ -52,13 +52,10 @@ def _of_column(column: Column) -> list[Reasons | Fault]:
                 return read_avoid(text)
             except InputError as error:
                 return Fault(f"column {quoted(column.heading)} {error}")
-        found = mentions.reasons(text, bad_drugs)
-        unplaced = answers[position] or (
-            bad_drugs and any(map(medicines.is_unknown_bp_drug, re.split("[;,]", text)))
-        )
-        if unplaced and not found:
+        suspects = filter(medicines.is_unknown_bp_drug, re.split("[;,]", text) if bad_drugs else ())
+        if answers[position] or not all(mentions.reasons(entry, True) for entry in suspects):
             return Fault(column.fault(position, "does not say which class to avoid; write it, as in 'ace'"))
-        return found
+        return mentions.reasons(text, bad_drugs)
 
     places = {text: position for position, text in enumerate(column.text)}
     found = {text: read(position, text) for text, position in places.items()}

@@ -34,11 +34,14 @@ _WORDS = {
         "male": "m|male|m[ae]n|männlich|homme|hombre",
     },
     "smoker": {
-        YES: "smoker|smokes|(current|daily)( (every|some) day)?( smoker)?|every day|some days",
-        NO: "(non|not|ex|former|past|previous|never) ?(smoker|smoked|smoking)?|quit|not at all",
+        YES: "(current |daily |cigarette |cigar |pipe |tobacco |trivial |light |moderate |(very )?heavy |occasional )*"
+        r"(smoker|smokes)( daily| tobacco( daily)?| [<>]?\d[\d +]*cig(arette)?s( a| per)? day)?"
+        "|(current|daily)( (every|some) day)?( smoker)?|every day|some days|occasionally",
+        NO: "(current )?(non|not|ex|former|past|previous|never|stopped) ?((light|moderate|heavy|cigarette) )?"
+        "(smoker|smoked|smoking)?( tobacco)?|quit|not at all",
     },
     "diabetes": {
-        YES: "diabetes|diabetic|dm ?[12]?|t[12](dm?)?|type ?([12]|ii?)( diabetes| dm)?",
+        YES: "diabetes|diabetic|dm ?[12]?|t[12](dm?)?|type ?([12]|ii?)( diabetes( mellitus)?| dm)?|diabetes mellitus",
         NO: "pre ?diabet(es|ic)|borderline|non? ?diabet(es|ic)",
     },
     "black": {
@@ -103,11 +106,11 @@ def is_free_text(field: str, column: Column) -> bool:
         field in mentions.READABLE
         and not re.search(FIELDS[field].resembles or "$^", words_of(column))
         and not is_yes_or_no(column)
-        and mentions.in_column(field, column)
+        and (mentions.in_column(field, column) or (field in EXCLUDING and mentions.lists_diagnoses(column)))
     )
 
 
-def _mentioned(field: str, column: Column, texts: list[str]) -> dict[str, str | None]:
+def _mentioned(field: str, column: Column, texts: list[str]) -> dict[str, str]:
     found = zip(texts, mentions.in_texts(field, column, texts), strict=True)
     own_words = {} if field in EXCLUDING else _WORDS.get(field, {})
     return {EMPTY: NO} | {text: _matched(own_words, text) or (YES if said else NO) for text, said in found}
@@ -117,7 +120,7 @@ def meanings(field: str, column: Column, given: Codes | None = None) -> dict[str
     """What each code in the column means for `field`, or None if that is unknown."""
     key, codes, given = heading_key(column.heading), counted(field, column), given or {}
     if is_free_text(field, column):
-        return _mentioned(field, column, sorted(codes)) | dict(given)
+        return {**_mentioned(field, column, sorted(codes)), **given}
     legend = dict(LEGEND.findall(tidy(column.heading))) | dict(column.legend)
     stated = _NHANES.get(key, {}) | {
         code: _word(field, key, word) or _NHANES.get(key, {}).get(code) for code, word in legend.items()

@@ -20,6 +20,7 @@ _FOLLOW_UP = re.compile(
 )
 _PAST = re.compile(r"prev|prior|hist|\b(hx|ever|had|has|past|known|baseline)\b")
 _NEGATED = re.compile(r"\b(no|not|non|never|free|without|absent|absence)\b|^non")
+_MEDICINES = re.compile(r"\b(meds?|medic(ation|ine)s?|drugs?|rx|repeats?|prescri\w+)\b")
 _NOT_TAKEN = re.compile(r"\b(past|previous|prior|former|old|stopped|discontinued|tried|planned|history)\b")
 _NOT_NOW = re.compile(r"pregnancies|\b(ever|previous|prior|past|last|number|times|gestational)\b")
 
@@ -115,8 +116,13 @@ def _doubt(column: Column, fields_open: list[str], absent: Collection[str]) -> D
     if not avoiding.lists_bad_drugs(column) and "drugs" in fields_open:
         if _holds_doses(column, words):
             return Doubt(column, "drugs", True)
-        if drugs.names_a_drug(column) and not _is_about_more(column, fields_open):
-            return Doubt(column, "drugs", drugs.is_a_list(column) and not _NOT_TAKEN.search(words))
+        if drugs.names_a_drug(column):
+            is_a_list = bool(_MEDICINES.search(words)) or drugs.is_a_list(column)
+            # Notes that name a drug may name a stroke too, and that matters more.
+            if is_a_list or not any(
+                mentions.in_column(name, column) for name in (*EXCLUDING, "avoid") if name in fields_open
+            ):
+                return Doubt(column, "drugs", is_a_list and not _NOT_TAKEN.search(words))
     is_flag = codes.is_yes_or_no(column)
     # Under "CVD free", a no is what matters.
     only_noes = (
@@ -151,15 +157,6 @@ def _doubt(column: Column, fields_open: list[str], absent: Collection[str]) -> D
         if sought and mentions.in_column(name, column):
             return Doubt(column, name, name in mentions.READABLE)
     return None
-
-
-def _is_about_more(column: Column, fields_open: list[str]) -> bool:
-    """Notes that name a drug may name a stroke too, and that matters more."""
-    return (
-        not drugs.is_a_list(column)
-        and any(name in fields_open and mentions.in_column(name, column) for name in (*EXCLUDING, "avoid"))
-        and fields.rank("drugs", column.heading) is None
-    )
 
 
 def _topics(column: Column, words: str) -> dict[str, bool]:

@@ -21,6 +21,8 @@ class UndosedError(InputError):
     """The row would run if standard doses were assumed."""
 
 
+_LONGEST_ANSWER = 16
+"""No yes or no is longer, so most lists need no second look."""
 _MEND = "Write drugs with doses, as in 'lisinopril 20', or assume standard doses."
 
 
@@ -43,7 +45,7 @@ def _sorted(text: str) -> tuple[str, list[str]]:
 
 
 def _is_an_answer(text: str) -> bool:
-    return _says_none(text) or codes.word_meaning("on_bp_drugs", text) is not None
+    return len(text) < _LONGEST_ANSWER and (_says_none(text) or bool(codes.word_meaning("on_bp_drugs", text)))
 
 
 def _read(text: str, assume_standard: bool) -> str:
@@ -53,7 +55,7 @@ def _read(text: str, assume_standard: bool) -> str:
     if label_key(text) == "1" or codes.word_meaning("on_bp_drugs", text) == codes.YES:
         return codes.YES
     try:
-        return name_of(read_drugs(text, assume_standard=assume_standard))
+        return name_of(read_drugs(medicines.without_labelling(text), assume_standard=assume_standard))
     except MissingDoseError as error:
         return Undosed(error)
     except InputError as error:
@@ -107,7 +109,9 @@ def named_drugs(columns: list[Column], assume_standard: bool) -> list[str]:
 
 
 def _says_none(text: str) -> bool:
-    return label_key(text) in ("0", "no drugs") or codes.word_meaning("on_bp_drugs", text) == codes.NO
+    return len(text) < _LONGEST_ANSWER and (
+        label_key(text) in ("0", "no drugs") or codes.word_meaning("on_bp_drugs", text) == codes.NO
+    )
 
 
 def counted_drugs(column: Column, found: codes.Codes) -> list[int]:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from simsets_core.hypertension.drugs.formulary import FORMULARY
+from simsets_core.hypertension.drugs.formulary import COMBINATIONS, FORMULARY
 from simsets_core.hypertension.models import EVIDENCE
 from simsets_core.hypertension.patient import LABELS
 from simsets_core.tables import Column, name_key
@@ -47,7 +47,7 @@ BP_DRUGS = {
     name.lower(): drug for drug in FORMULARY.values() for name in (drug.name, *drug.other_names) if name
 }
 """By each of their names."""
-DRUG_NAMES = r"\b({})".format("|".join(BP_DRUGS))
+DRUG_NAMES = r"\b({})".format("|".join([*BP_DRUGS, *COMBINATIONS]))
 DOSE_WORDS = r"^(bp |drug |daily )?(dose|dosage|strength|frequency|mg)( mg)?( \d)?( mg)?$"
 _DRUGS_FOR_BP = f"{_ON}({_FOR_BP}(lowering)?{_DRUGS}|{_DRUGS}(for)?{_FOR_BP}|antihypertensives?)"
 PREGNANCY_WORDS = r"pregnan|schwanger|enceinte|embaraz"

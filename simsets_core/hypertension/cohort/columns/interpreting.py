@@ -204,7 +204,7 @@ def _search_lists(
     lists = {"diabetes": [*diagnoses, *medicines], "statin": medicines}
     for name in mentions.READABLE:
         reading = readings[name]
-        has_its_own = name in lists and any(not codes.is_free_text(name, it) for it in reading.columns)
+        has_its_own = name == "diabetes" and any(not codes.is_free_text(name, it) for it in reading.columns)
         is_full = reading.columns and name not in SEVERAL
         if name in unused or has_its_own or is_full or (name in chosen and not reading.columns):
             continue
@@ -240,7 +240,8 @@ def _find_codes(reading: Reading, choices: Choices) -> None:
             found = codes.meanings(name, column, given)
         reading.codes.append(found)
         if codes.is_unclear(name, column, found, given):
-            reading.questions.append(questions.which_codes(name, column, tuple(filter(None, found))))
+            unknown_first = sorted(filter(None, found), key=lambda code: found[code] is not None)
+            reading.questions.append(questions.which_codes(name, column, tuple(unknown_first)))
     if pattern := FIELDS[name].asked_after:
         reading.earlier = [
             column

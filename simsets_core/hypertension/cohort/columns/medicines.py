@@ -17,7 +17,7 @@ _LIKE_A_BP_DRUG = re.compile(
     r"((?<!\ba)pril|sartan|dipine?|[oia]lol|thiazide?|azosin|onidine?|semide?|pamide?|(?<!drospi)renone?|tidone|retic|zide)\b"
     r"(?<!clazide)(?<!pizide)"
     r"|\b(bumetanide|bumex|metolazone|aliskiren|minoxidil|guanfacine|rilmenidine|indoramin|sacubitril|entresto"
-    r"|co.?(tenidone|amilo|zidocapt)|hyzaar|avalide|exforge|lotrel|azor|tribenzor|twynsta|caduet|ziac|tarka"
+    r"|co.?(amilo|zidocapt)|tribenzor|twynsta|caduet|ziac|tarka"
     r"|sevikar|coveram|triplixam|tildiem|adizem|slozem|cartia|securon|coracten|concor|betaloc"
     r"|ace ?i?|arb|ccb|diuretic|blocker|antihypertensive|bp|blood pressure|water (tablet|pill))"
     r"s?\b"
@@ -30,6 +30,12 @@ _ABOUT_THE_LAST = re.compile(
     r"|morning|evening|night(ly)?|bedtime|mane|nocte|[ap]m|q[ap]m|q?hs|o[dm]|qd|bi?d|t(id|ds)|q(id|ds)|q\d+h"
     r"|[bqto]\.[id]|tab(let)?s?|cap(sule)?s?|[emsx]r|xl)\b)"
 )
+_ON_THE_LABEL = re.compile(
+    r"\b(to be taken|(?<![\d/.-])(?<!and )1 (tab(let)?|cap(sule)?)(?!.*\b1 (tab|cap))"
+    r"|for (high )?(blood pressure|bp|hypertension|htn))\b"
+)
+# After a strength in mg, "28 tablets" is the pack. "2 tablets" is a dose, and stays to be refused.
+_PACK = re.compile(r"(mg\b[^\d;]*?)\b([1-9]\d+|7) (tab(let)?|cap(sule)?)s?\b")
 _NOT_TAKEN = re.compile(r"stopped|discontinued|ceased|on hold|not tak|n.t tak|no longer")
 _UNKNOWN = re.compile(r"\W*(\?|(un|not )known|not (recorded|stated|available)|unsure|see|various|others?)\b")
 
@@ -55,7 +61,8 @@ def is_other_medicine(entry: str) -> bool:
 def sort_medicines(text: str) -> tuple[str, list[str]]:
     """The part of `text` that may be BP drugs, and the first word of each other entry."""
     pieces = _BETWEEN.split(text.lower())
-    kept, others, passing = "", [], False
+    others: list[str] = []
+    kept, passing = "", False
     for between, entry in zip(["", *pieces[1::2]], pieces[::2], strict=True):
         if not entry.strip():
             continue
@@ -70,6 +77,11 @@ def sort_medicines(text: str) -> tuple[str, list[str]]:
         else:
             kept += re.sub("[|\n]", ";", between) + entry if kept else entry
     return kept.strip(), others
+
+
+def without_labelling(text: str) -> str:
+    """`text` without the words of a pharmacy's label that change no dose."""
+    return _PACK.sub(r"\1", _ON_THE_LABEL.sub(" ", text.lower()))
 
 
 def is_unknown_bp_drug(entry: str) -> bool:

@@ -9,7 +9,7 @@ from simsets_core.hypertension.cohort.columns.fields import (
     PREGNANCY_WORDS,
     words_of,
 )
-from simsets_core.hypertension.drugs.formulary import CLASSES, REASONS
+from simsets_core.hypertension.drugs.formulary import CLASSES, COMBINATIONS, REASONS
 from simsets_core.tables import Column
 
 _ACE = r"\bace(i|is| ?inhibitors?)?\b|(?<!\ba)pril\b"
@@ -27,7 +27,7 @@ _CLASSES = {
     for name in CLASSES
 }
 _REASONS = {
-    "angioedema": r"angio.?(neurotic )?o?edema|quincke",
+    "angioedema": r"angio.?(neurotic )?o?e?dema|quincke",
     "gout": r"\bgout",
     "low-sodium": "hyponatr|low.sodium",
     "high-potassium": "hyperkal|(high|raised).potassium",
@@ -47,6 +47,8 @@ _WORDS = {
     r"|metformin|insulin(?! resist)|gli(clazide|pizide|mepiride|ptin)",
     "statin": r"vastatin|\b(statin|lipitor|crestor|zocor|pravachol|livalo|lescol|vytorin|caduet)",
     "avoid": "|".join([*_REASONS.values(), NOT_TOLERATED, "cough", "swell"]),
+    "albuminuria": "(albumin|protein)uria",
+    "frail": r"(moderate|severe)(ly)? frail|(recurrent|repeated) falls",
     "smoker": "smok",
     "egfr": r"\bckd|dialysis",
 }
@@ -62,7 +64,7 @@ _ONLY_A_RISK = re.compile(r"\w*( disease)?( 10.year)? (risk|screen|prevention|te
 
 SOUGHT = tuple(_WORDS)
 """The fields whose mention in a column that is not read raises a doubt."""
-READABLE = (*EXCLUDING, "diabetes", "statin", "avoid")
+READABLE = (*EXCLUDING, "diabetes", "statin", "albuminuria", "frail", "avoid")
 """Those that can be read from free text."""
 
 
@@ -86,6 +88,11 @@ def in_column(field: str, column: Column) -> bool:
     return field != "avoid" or any(reasons(text, False) for text in column.all_text.splitlines())
 
 
+def lists_diagnoses(column: Column) -> bool:
+    """By its heading, and by words that are known here: it can then rule out what it does not mention."""
+    return bool(_DIAGNOSES.search(words_of(column))) and any(in_column(field, column) for field in SOUGHT)
+
+
 def in_texts(field: str, column: Column, texts: list[str]) -> list[bool]:
     """Which of the column's `texts` mention the field. Of what excludes a patient, even a denial counts."""
     pattern, unless_after = _pattern(field, column), _IN_THE_FAMILY if field in EXCLUDING else _DENIED
@@ -97,7 +104,7 @@ def reasons(text: str, lists_bad_drugs: bool) -> tuple[str, ...]:
 
     lists_bad_drugs: whether naming a drug is enough, as under "Allergies". Elsewhere its entry must say so.
     """
-    text = text.lower()
+    text = re.sub("|".join(COMBINATIONS), lambda brand: COMBINATIONS[brand[0]], text.lower())
     found = {reason for reason, pattern in _REASONS.items() if _affirms(pattern, text)}
     for entry in re.split(r"[;|\n]", text):
         named = {name for name, pattern in _CLASSES.items() if re.search(pattern, entry)}
