@@ -6,6 +6,7 @@ import pyreadstat
 import pytest
 
 from simsets_core.hypertension.cohort import Choices, read_cohort, run_cohort
+from simsets_core.hypertension.cohort.columns.answering import with_columns_chosen
 from simsets_core.hypertension.drugs.formulary import FORMULARY
 from tests.cohort.test_columns import table, values
 from tests.cohort.test_questions import asked, doubted, scored
@@ -185,6 +186,32 @@ def test_saved_answers_hold_for_a_month_without_strokes():
         ("gout",),
         (),
     ]
+
+
+@pytest.mark.parametrize(
+    ("field", "headings"),
+    [
+        ("avoid", ["Problems"]),
+        ("avoid", ["Allergies"]),
+        ("diabetes", []),
+        ("diabetes", ["Problems"]),
+        ("statin", ["Meds"]),
+    ],
+)
+def test_correcting_one_field_leaves_a_list_to_the_others(field, headings):
+    columns = {
+        "Problems": ["stroke", "gout, T2DM", ""],
+        "Allergies": ["", "", "ramipril"],
+        "Meds": ["", "metformin 500, losartan 50", "simvastatin 20"],
+    }
+    first = read(columns)
+    corrected = read_cohort(
+        table(columns), choices=with_columns_chosen(first.answers, first.readings, field, headings)
+    )
+    before, after = (
+        {name: it.headings for name, it in cohort.readings.items()} for cohort in (first, corrected)
+    )
+    assert after == before | {field: ", ".join(headings)}
 
 
 def test_icd_codes():

@@ -15,8 +15,9 @@ from simsets_core.hypertension.cohort.columns import codes, drugs, measures, men
 from simsets_core.hypertension.cohort.columns.choices import AS_RECOGNISED, Choices
 from simsets_core.hypertension.cohort.columns.faults import Blank, Excluded, Fault
 from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS, unused_by
-from simsets_core.hypertension.cohort.columns.interpreting import Reading, interpret
+from simsets_core.hypertension.cohort.columns.interpreting import interpret
 from simsets_core.hypertension.cohort.columns.questions import UnclearColumnsError
+from simsets_core.hypertension.cohort.columns.readings import Reading
 from simsets_core.hypertension.cohort.columns.values import values_of
 from simsets_core.hypertension.cohort.sources import Sources, cohort_table
 from simsets_core.hypertension.models import DEFAULT_EVIDENCE, EVIDENCE

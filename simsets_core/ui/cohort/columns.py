@@ -6,8 +6,9 @@ import streamlit as st
 
 from simsets_core.hypertension.cohort import Cohort, read_cohort
 from simsets_core.hypertension.cohort.columns.fields import FIELDS, unused_by
-from simsets_core.hypertension.cohort.columns.interpreting import Reading, interpret
+from simsets_core.hypertension.cohort.columns.interpreting import interpret
 from simsets_core.hypertension.cohort.columns.questions import Needs
+from simsets_core.hypertension.cohort.columns.readings import Reading
 from simsets_core.tables import Table
 from simsets_core.ui.cohort import questions
 from simsets_core.ui.cohort.source import file_names
@@ -47,23 +48,23 @@ def checked_cohort(table: Table, source: Hashable, evidence: str) -> tuple[Cohor
         st.caption(plain(" ".join([cohort.assumed(), *cohort.notes()])))
     with st.expander("How the columns were read", key="cohort columns", on_change="rerun") as panel:
         if panel.open:
-            _show_readings({name: found.readings.get(name) for name in FIELDS if name not in unused}, table)
+            _show_readings(found.readings, [name for name in FIELDS if name not in unused], table)
     return cohort, key
 
 
-def _show_readings(readings: dict[str, Reading | None], table: Table) -> None:
+def _show_readings(readings: dict[str, Reading], names: list[str], table: Table) -> None:
     inputs = part(CohortInputs)
     rows = [
         (FIELDS[name].label, reading.headings, "see the question above" if reading.questions else reading.how)
         for name, reading in readings.items()
-        if reading
+        if name in names
     ]
     show_table([("Field", "Column", "Read as"), *rows])
-    labels = {name: FIELDS[name].label for name in readings}
+    labels = {name: FIELDS[name].label for name in names}
     if name := widgets.select(
         "Correct", bind(inputs, "correcting"), labels, placeholder="Choose a field", width=320
     ):
-        questions.correction_controls(readings[name] or Reading(name, []), table)
+        questions.correction_controls(name, readings, table)
     if inputs.has_answers:
         with st.container(horizontal=True):
             download(

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import streamlit as st
 
 from simsets_core.hypertension.cohort.columns import codes
+from simsets_core.hypertension.cohort.columns.answering import with_columns_chosen, with_doubts_answered
 from simsets_core.hypertension.cohort.columns.fields import EXCLUDING, FIELDS, SEVERAL
-from simsets_core.hypertension.cohort.columns.interpreting import Reading, with_doubts_answered
 from simsets_core.hypertension.cohort.columns.questions import Doubt, Needs, Question
+from simsets_core.hypertension.cohort.columns.readings import Reading
 from simsets_core.hypertension.patient import UNITS
 from simsets_core.tables import Column, Table
 from simsets_core.text import abridged
@@ -32,20 +33,23 @@ def ask(question: Question, readings: dict[str, Reading], table: Table) -> None:
     if question.needs is Needs.DOSES:
         doses_control("ask", None)
     elif question.needs is Needs.UNITS:
-        _column_control("ask units", readings[question.field], table, settled=True)
+        _column_control("ask units", question.field, readings, table, settled=True)
         if pressed(f"Yes, it is {question.options[0]}", "units", type="primary"):
             part(CohortInputs).change(units=question.options[0])
             st.rerun()
     else:
         reading = readings[question.field]
-        _column_control("ask " + question.heading, reading, table, settled=question.needs is Needs.CODES)
+        _column_control(
+            "ask " + question.heading, question.field, readings, table, settled=question.needs is Needs.CODES
+        )
         for column, found in zip(reading.columns, reading.codes, strict=False):
             if column.heading == question.heading:
                 _code_controls("ask", reading.field, column, found)
 
 
-def correction_controls(reading: Reading, table: Table) -> None:
-    _column_control("correct", reading, table, settled=True)
+def correction_controls(name: str, readings: dict[str, Reading], table: Table) -> None:
+    _column_control("correct", name, readings, table, settled=True)
+    reading = readings.get(name, Reading(name, []))
     if reading.units:
         bound = Bound(reading.units, lambda units: part(CohortInputs).change(units=units))
         widgets.radio("Units", bound, UNITS.keys(), horizontal=True)
@@ -60,43 +64,27 @@ def doses_control(place: str, value: str | None) -> None:
     widgets.radio("Drugs without a dose", bound, options, required=False, horizontal=True)
 
 
-def _column_control(place: str, reading: Reading, table: Table, settled: bool) -> None:
-    name, label = reading.field, FIELDS[reading.field].label
+def _column_control(place: str, name: str, readings: dict[str, Reading], table: Table, settled: bool) -> None:
+    def choose(chosen: Sequence[str]) -> None:
+        inputs = part(CohortInputs)
+        inputs.choices = with_columns_chosen(inputs.choices, readings, name, chosen)
+
+    reading, label = readings.get(name, Reading(name, [])), FIELDS[name].label
     now, headings = tuple(column.heading for column in reading.columns), list(dict.fromkeys(table.headings))
     if name in SEVERAL:
-        bound = Bound(now, lambda chosen: _choose(name, chosen, now), place)
+        bound = Bound(now, choose, place)
         widgets.several(f"Columns for “{label}”", bound, headings, placeholder=NO_COLUMN, width=560)
         if not settled and pressed("Read no column", f"none for {name}"):
-            _choose(name, (), now)
+            choose(())
             st.rerun()
         return
     bound = Bound(
         (now[0] if now else NO_COLUMN) if settled else None,
-        lambda chosen: _choose(name, () if chosen in (NO_COLUMN, None) else (chosen,), ()),
+        lambda chosen: choose(() if chosen in (NO_COLUMN, None) else (chosen,)),
         place,
     )
     options = headings if FIELDS[name].if_absent is None else [*headings, NO_COLUMN]
     widgets.select(f"Column for “{label}”", bound, options, placeholder="Choose a column", width=320)
-
-
-def _choose(name: str, headings: Sequence[str], dropped: Sequence[str]) -> None:
-    inputs = part(CohortInputs)
-    choices = inputs.choices
-    # BP is read from one column or from two, so choosing one way drops the other.
-    other_way = {"bp": ("sbp", "dbp"), "sbp": ("bp",), "dbp": ("bp",)}.get(name, ())
-    columns = {
-        field: [heading for heading in choices.headings_of(field) if heading not in headings]
-        for field in choices.columns
-        if field not in other_way
-    }
-    inputs.change(
-        columns=columns | {name: headings},
-        ignore=[heading for heading in dict.fromkeys([*choices.ignore, *dropped]) if heading not in headings],
-        # Codes that were given for another field would not fit this one.
-        codes={
-            key: it for key, it in choices.codes.items() if key in dropped or key not in (name, *headings)
-        },
-    )
 
 
 def _code_controls(place: str, field: str, column: Column, found: dict[str, str | None]) -> None:

@@ -1,6 +1,5 @@
 """Which column holds what, in which codes and units, and what is left to ask."""
 
-import dataclasses
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -18,65 +17,14 @@ from simsets_core.hypertension.cohort.columns import (
     mentions,
     questions,
 )
+from simsets_core.hypertension.cohort.columns.answering import with_doubts_answered
 from simsets_core.hypertension.cohort.columns.choices import Choices
-from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS, SEVERAL
+from simsets_core.hypertension.cohort.columns.fields import DOSES, FIELDS, SEVERAL
 from simsets_core.hypertension.cohort.columns.questions import Doubt, Question
+from simsets_core.hypertension.cohort.columns.readings import Reading
 from simsets_core.hypertension.patient import CHOLESTEROLS, POSSIBLE, UNITS
 from simsets_core.tables import Column, Table, name_key
-from simsets_core.text import abridged, listed, quoted
-
-
-@dataclass
-class Reading:
-    """How one field is read.
-
-    codes: for each column, what its codes mean.
-    earlier: a survey's questions after whose no this one was left blank.
-    """
-
-    field: str
-    columns: list[Column]
-    codes: list[dict[str, str | None]] = dataclasses.field(default_factory=list)
-    earlier: list[Column] = dataclasses.field(default_factory=list)
-    units: str | None = None
-    remark: str = ""
-    questions: list[Question] = dataclasses.field(default_factory=list)
-
-    @property
-    def headings(self) -> str:
-        return ", ".join(column.heading for column in self.columns)
-
-    @property
-    def how(self) -> str:
-        if not self.columns:
-            return f"absent; assumed: {FIELDS[self.field].if_absent}{self.remark}"
-        free_text = [column for column in self.columns if codes.is_free_text(self.field, column)]
-        understood = dict.fromkeys(
-            f"{code or 'empty'} = {meaning}"
-            for column, found in zip(self.columns, self.codes, strict=False)
-            if column not in free_text
-            for code, meaning in found.items()
-            if meaning and code != meaning
-        )
-        parts = [self.remark or self.units or abridged(understood, 8)]
-        if self.field == "avoid":
-            parts += [
-                f"a yes in {column.heading} = {listed(meant)}"
-                for column in self.columns
-                if (meant := avoiding.meant_by_yes(column)) and codes.is_yes_or_no(column)
-            ]
-        if self.field == "egfr" and fields.is_creatinine(self.columns[0].heading):
-            parts.append("from serum creatinine, by CKD-EPI 2021")
-        parts += [
-            f"a mention in {it.heading} counts"
-            for it in free_text
-            if fields.rank("avoid", it.heading) is None
-        ]
-        if self.earlier:
-            parts.append(f"empty after a no in {listed([it.heading for it in self.earlier], 'or')} = no")
-        if self.field in EXCLUDING:
-            parts.append("a yes leaves the row out")
-        return "; ".join(filter(None, parts)) or "as written"
+from simsets_core.text import listed, quoted
 
 
 @dataclass
@@ -118,18 +66,6 @@ def interpret(table: Table, choices: Choices, unused: Collection[str] = ()) -> I
     if doubted:
         return Interpretation(readings, [*asked, questions.about_others(doubted)], choices)
     return Interpretation(readings, asked, replace(choices, others=None, headings=table.headings))
-
-
-def with_doubts_answered(
-    choices: Choices, readings: dict[str, Reading], read_as: dict[str, str | None]
-) -> Choices:
-    """`choices`, with each heading of `read_as` read as that field, or ignored if it has None."""
-    columns = dict(choices.columns)
-    for name in dict.fromkeys(filter(None, read_as.values())):
-        kept = [column.heading for column in readings[name].columns] if name in SEVERAL else []
-        columns[name] = [*kept, *(heading for heading, field in read_as.items() if field == name)]
-    ignored = [heading for heading, field in read_as.items() if field is None]
-    return replace(choices, columns=columns, ignore=[*choices.ignore, *ignored])
 
 
 def _check_names(table: Table, choices: Choices) -> None:
@@ -212,7 +148,7 @@ def _search_lists(
             column
             for column in dict.fromkeys(lists.get(name, diagnoses))
             if column not in reading.columns
-            and name_key(column.heading) not in ignored
+            and not (name in chosen and name_key(column.heading) in ignored)
             and codes.is_free_text(name, column)
         ]
 

@@ -11,7 +11,7 @@ from simsets_core.hypertension.assumptions import Assumptions, read_goal
 from simsets_core.hypertension.cohort.columns import avoiding, codes, drugs, fields, measures
 from simsets_core.hypertension.cohort.columns.faults import Blank, Excluded, Fault, is_blank
 from simsets_core.hypertension.cohort.columns.fields import DOSES, EXCLUDING, FIELDS
-from simsets_core.hypertension.cohort.columns.interpreting import Reading
+from simsets_core.hypertension.cohort.columns.readings import Reading
 from simsets_core.hypertension.patient import PatientError, in_mg_dl
 from simsets_core.tables import Column
 from simsets_core.text import quoted
