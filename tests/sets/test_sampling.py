@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from simsets_core import FiniteMDP, SimulatorMDP, evaluate_policy, hoeffding_size, sbbi, sbmcc, sbpe
+from simsets_core.sets.samplers.rare import RareCounts
 from tests.models import as_simulator, random_arrays, random_mdp
 
 
@@ -140,3 +141,22 @@ def test_the_limits_themselves_are_accepted(batches, batch_size):
 def test_hoeffding_size():
     # ln(2 / 0.05) / (2 × 0.01²) = 18,444.4
     assert hoeffding_size(1, beta=0.05, delta=0.01) == 18_445
+
+
+@pytest.mark.parametrize(("size", "chances"), [(3, [0.1, 0.2, 0.7]), (12, [0, 0.05, 0.25, 0.7])])
+def test_counts_of_rare_outcomes_are_exactly_multinomial(size, chances):
+    """At sizes so small that Poisson counts alone would be far off."""
+    counts = RareCounts(np.random.default_rng(0), np.array([chances]), size)(200_000)[:, 0].astype(int)
+    seen, times = np.unique(counts, axis=0, return_counts=True)
+    expected = 200_000 * stats.multinomial.pmf(np.c_[seen, size - seen.sum(axis=1)], size, chances)
+    assert expected.min() > 0
+    common = expected > 5
+    assert stats.chi2.sf(((times - expected) ** 2 / expected)[common].sum(), common.sum()) > 0.001
+
+
+@pytest.mark.parametrize("size", [10**5, 10**9])
+def test_large_batches_of_rare_outcomes_have_the_exact_variance_for_any_number_of_batches(size):
+    mdp = FiniteMDP(np.broadcast_to([0.05, 0.2, 0.75], (3, 1, 3)), np.broadcast_to([1, 1.1, 0], (3, 1, 3)), 1)
+    many, few = (sbpe(mdp, [0] * 3, batches, size).samples.offsets for batches in (40_000, 30))
+    np.testing.assert_allclose(many[:, :30], few, rtol=1e-12)
+    assert many.var() * size == pytest.approx(0.05 + 0.2 * 1.21 - 0.27**2, rel=0.015)

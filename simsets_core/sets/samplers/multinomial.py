@@ -12,6 +12,7 @@ from simsets_core.checks import Floats
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.sets.families import Families
 from simsets_core.sets.samplers.blocks import Block, layout_of
+from simsets_core.sets.samplers.rare import RareCounts, has_rare_outcomes
 from simsets_core.sets.samplers.samples import (
     Draws,
     Moves,
@@ -76,9 +77,13 @@ def draw_counts(
 ) -> Iterator[tuple[slice, Floats]]:
     """Some batches, earliest first, and their counts of every outcome but the last, [pairs, batches, outcomes]."""
     pairs, width = probability.shape
+    is_rare = width > 2 and has_rare_outcomes(probability, draws.batch_size)
+    rare_counts = RareCounts(rng, probability, draws.batch_size) if is_rare else None
     for batches in _slabs(draws.drawn, probability.size):
         count = batches.stop - batches.start
-        if width == 2:
+        if rare_counts:
+            yield batches, rare_counts(count).swapaxes(0, 1)
+        elif width == 2:
             runs = rng.binomial(
                 draws.batch_size, probability[:, :1], (-(-count // RUN_LENGTH), pairs, RUN_LENGTH)
             )
