@@ -9,7 +9,7 @@ from scipy.sparse import csgraph
 
 from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.finite import SOLVED_ROUNDING, FiniteMDP
-from simsets_core.mdp.linear import Totals
+from simsets_core.mdp.linear import ROUNDING, Totals
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, MixedPolicy, best_action, policy_mean
 
@@ -43,9 +43,9 @@ class Chain:
         """[S]: false where the chain has come to rest."""
         self.totals = discounted_totals(mdp, moves, self.moving, stalled=stalled)
 
-    def total(self, rhs: Floats) -> Floats:
+    def total(self, rhs: Floats, precision: float = ROUNDING) -> Floats:
         """(I - γP)⁻¹ `rhs`, for [S] or [S, B]. It is 0 where the chain has come to rest."""
-        return self.totals((rhs.T * self.moving).T)
+        return self.totals((rhs.T * self.moving).T, precision=precision)
 
     def values(self, guess: Floats | None = None) -> Floats:
         """The policy's value, [S]."""

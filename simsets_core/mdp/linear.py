@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse import linalg
+from scipy.sparse import csgraph, linalg
 
 from simsets_core.checks import Floats, InputError
 
 # Up to these numbers of states, even factors that fill in completely are cheap: for one r, and for many.
 _FACTORED_FOR_ONE = 250
 _FACTORED_FOR_MANY = 2_000
+_BAND = 16
 _STEPS = 160
 _ROUNDS = 12
+# Thin factors gain nothing from SuperLU's dense blocks.
+_THIN: dict[str, Any] = {"relax": 1, "panel_size": 1}
 # Each equation must hold to this share of the sizes of its own terms.
-_PRECISION = 1e-14
+ROUNDING = 1e-14
 
 
 class Totals:
@@ -29,12 +32,18 @@ class Totals:
     def __init__(self, matrix: sparse.csr_array, block: int | None = None, *, stalled: bool = False) -> None:
         self.matrix, self.block, self.stalled = matrix, block or matrix.shape[0], stalled
 
-    def __call__(self, rhs: Floats, guess: Floats | None = None, precision: float = _PRECISION) -> Floats:
-        """`rhs` is [S] or [S, B], and so is the result. A `guess` [S] only saves time."""
+    def __call__(
+        self, rhs: Floats, guess: Floats | None = None, precision: float = ROUNDING, slack: Floats | float = 0
+    ) -> Floats:
+        """`rhs` is [S] or [S, B], and so is the result. A `guess` [S] only saves time.
+
+        Each equation holds to a share `precision` of its terms, plus its `slack` [S].
+        """
         if rhs.ndim == 2:
-            if self.block <= _FACTORED_FOR_MANY:
+            if self.block <= _FACTORED_FOR_MANY or self._is_banded or _is_narrow(self.matrix):
                 return self._factors.solve(rhs)
-            return np.stack([self(column) for column in np.ascontiguousarray(rhs.T)], axis=1)
+            columns = np.ascontiguousarray(rhs.T)
+            return np.stack([self(column, precision=precision) for column in columns], axis=1)
         size = np.abs(rhs)
         if not size.any():
             return np.zeros(rhs.shape)
@@ -43,7 +52,7 @@ class Totals:
         for _ in range(_ROUNDS):
             # Equations are judged one by one, so that a huge value in one state hides no error in another.
             residual = rhs + self.matrix @ total - total
-            tolerance = precision * (size + np.abs(total) + self.matrix @ np.abs(total))
+            tolerance = slack + precision * (size + np.abs(total) + self.matrix @ np.abs(total))
             excess = float((np.abs(residual) / tolerance).max())
             if excess <= 1:
                 return total
@@ -52,7 +61,7 @@ class Totals:
         raise InputError(_TOO_SLOW)
 
     def _correction(self, residual: Floats, reduction: float) -> Floats:
-        if self.block <= _FACTORED_FOR_ONE:
+        if self.block <= _FACTORED_FOR_ONE or (self.block == residual.size and self._is_banded):
             return self._factors.solve(residual)
         scale = np.abs(residual).max()
         target, system = residual / scale, self._operator(lambda v: v - self.matrix @ v)
@@ -67,6 +76,14 @@ class Totals:
                 * linalg.lgmres(system, target, rtol=max(reduction, 1e-8), maxiter=10, M=self._helper)[0]
             )
 
+    @cached_property
+    def _is_banded(self) -> bool:
+        """Whether steps lead to states with nearby numbers, or to a few others. Factors are then the quickest way."""
+        rows = np.arange(self.matrix.shape[0], dtype=np.int32).repeat(np.diff(self.matrix.indptr))
+        is_far_target = np.zeros(self.matrix.shape[0], bool)
+        is_far_target[self.matrix.indices[np.abs(self.matrix.indices - rows) > _BAND]] = True
+        return np.count_nonzero(is_far_target) <= _BAND
+
     def _operator(self, apply: Any) -> Any:
         return linalg.LinearOperator(self.matrix.shape, apply, dtype=float)
 
@@ -77,7 +94,7 @@ class Totals:
     def _factors(self) -> Any:
         try:
             # The diagonal dominates, so no pivoting is needed, and none mixes one state's equation into another's.
-            return linalg.splu(self._system(), diag_pivot_thresh=0)
+            return linalg.splu(self._system(), diag_pivot_thresh=0, **_THIN if self._is_banded else {})
         except RuntimeError as error:
             raise InputError(_TOO_SLOW) from error
 
@@ -88,6 +105,23 @@ class Totals:
         except RuntimeError as error:
             raise InputError(_TOO_SLOW) from error
         return self._operator(factors.solve)
+
+
+def _is_narrow(matrix: sparse.csr_array) -> bool:
+    """Whether its factors cost no more than dense ones of _FACTORED_FOR_MANY states, as in a queue or a grid.
+
+    They fill in no further than the band that an order of the states gives. Hubs, such as an end, go last.
+    """
+    links = (matrix + matrix.T).tocsr()
+    is_hub = np.diff(links.indptr) > np.sqrt(links.shape[0])
+    links = links[~is_hub][:, ~is_hub]
+    if not links.nnz:
+        return bool(is_hub.sum() <= _FACTORED_FOR_MANY)
+    place = np.argsort(csgraph.reverse_cuthill_mckee(links, symmetric_mode=True))
+    row, column = links.tocoo().coords
+    width = np.zeros(place.size)
+    np.maximum.at(width, row, (place[row] - place[column]).astype(float))
+    return bool(((width + is_hub.sum()) ** 2).sum() + is_hub.sum() ** 3 / 3 <= _FACTORED_FOR_MANY**3 / 3)
 
 
 _TOO_SLOW = (

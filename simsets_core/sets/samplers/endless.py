@@ -10,6 +10,9 @@ from simsets_core.sets.families import Families
 from simsets_core.sets.samplers.multinomial import MultinomialSampler, draw_counts
 from simsets_core.sets.samplers.samples import Draws, ParallelMap, Samples, StateValues
 
+# Of a batch's error, of which only the spread is used.
+_ERROR_PRECISION = 1e-9
+
 
 class EndlessSampler(MultinomialSampler):
     """The control's counts are drawn twice from the same streams, to save keeping them: for V, then for Q."""
@@ -64,4 +67,4 @@ class EndlessSampler(MultinomialSampler):
         assert families is not None
         self._draw(out, t, self.blocks, later.value, draws)
         one_step = StateValues.of_controls(out, families, t, draws).error
-        self._inherit(out, self.blocks, self.chain.total(one_step))
+        self._inherit(out, self.blocks, self.chain.total(one_step, _ERROR_PRECISION))
