@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,12 +17,42 @@ from simsets_core.mdp.policies import Control, Policy, policy_mean
 from simsets_core.mdp.uncertain import CAUSAL_CAVEAT, UncertainMDP
 from simsets_core.mdp.uncertain.evaluation import values_by_epoch
 from simsets_core.sets.comparisons import DEFAULT_ALPHA
-from simsets_core.sets.result import PLAUSIBLE, ActionSets
+from simsets_core.sets.result import PLAUSIBLE, ActionSets, judge
 
 DEFAULT_DRAWS = 1000
 MAX_DRAWS = 1_000_000
 # Working arrays of this size stay in the cache.
 _NUMBERS_AT_ONCE = 40_000
+# The mean of so many draws' values is where the search for the others' starts.
+_TYPICAL_DRAWS = 20
+
+
+class _Scatter(NamedTuple):
+    """What the draws leave behind, for any α and margin."""
+
+    spread: Floats
+    """[T, S, A], the sd of each difference."""
+    allowance: Floats
+    """[T, S, A], for rounding."""
+    largest: Floats
+    """[F, D]: each draw's largest standardised deviation, in the epochs and states that have any spread."""
+
+    def judged(self, difference: Floats, alpha: float, margin: float) -> dict[str, Any]:
+        """The fields of PlausibleSets that depend on α and the margin."""
+        comparisons, draws = (self.spread > 0).sum(axis=-1), self.largest.shape[1]
+        critical_value = np.where(np.isnan(difference).all(axis=-1), np.nan, 0)
+        critical_value[comparisons > 0] = _quantile(self.largest, alpha, comparisons[comparisons > 0])
+        half_width = critical_value[..., None] * self.spread
+        members, settled = judge(difference, half_width, margin + self.allowance, PLAUSIBLE)
+        with_margin = f", margin {margin:g}" if margin else ""
+        return {
+            "description": f"Plausible sets (α = {alpha:g}, {draws:,} draws{with_margin})",
+            "margin": margin,
+            "critical_value": critical_value,
+            "half_width": half_width,
+            "members": members,
+            "settled": settled,
+        }
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -34,6 +64,12 @@ class PlausibleSets(ActionSets):
     """The share of draws in which the action is the best of those compared. Tied actions share a draw."""
     expected_loss: Floats
     """The mean, over draws, of how far the action falls short of that draw's best."""
+    scatter: "_Scatter"
+
+    def at(self, alpha: float = DEFAULT_ALPHA, margin: float = 0.0) -> Self:
+        """The sets that the same draws give for another `alpha` and `margin`, at once."""
+        alpha, margin = checks.positive("alpha", alpha, 1), checks.number("margin", margin, 0)
+        return replace(self, **self.scatter.judged(self.difference, alpha, margin))
 
     def _kinds_own_columns(self) -> dict[str, np.ndarray]:
         return {"chance_best": self.chance_best, "expected_loss": self.expected_loss}
@@ -80,12 +116,14 @@ def plausible_sets(
     needed = 8 * draws * (bounds[-1] + model.n_epochs * model.n_states)
     checks.memory(f"{draws:,} draws of this model", needed, "Use fewer draws, or a shorter horizon.")
     values, own = np.empty((bounds[-1], draws)), np.empty((*model.shape[:2], draws))
-    done = 0
+    done, typical = 0, None
     for chunk in model.chunks(control, draws, checks.seed(rng)):
         span = slice(done, done := done + len(chunk.probability))
-        for t, q, value in values_by_epoch(model, chunk, control):
+        for t, q, value in values_by_epoch(model, chunk._replace(typical=typical), control):
             values[bounds[t] : bounds[t + 1], span] = q.reshape(len(q), -1).T[by_epoch[t]]
             own[t, :, span] = value.T
+        if model.endless and model.counts is not None:
+            typical = own[0, :, :done].mean(axis=1) if span.start < _TYPICAL_DRAWS else typical
         if progress:
             progress(done / draws)
     return _sets(model, control, compared, values, own, alpha, margin)
@@ -121,7 +159,7 @@ class _Summary(NamedTuple):
 
     value: Floats
     difference: Floats
-    half_width: Floats
+    spread: Floats
     allowance: Floats
     chance_best: Floats
     expected_loss: Floats
@@ -130,22 +168,26 @@ class _Summary(NamedTuple):
 def _sets(
     mdp: MDP, control: Control, compared: Flags, values: Floats, own: Floats, alpha: float, margin: float
 ) -> PlausibleSets:
-    """`values` has a row of draws for each cell of `compared`, and `own` [T, S, D] holds the control's value."""
+    """`values` has a row of draws for each cell of `compared`, and `own` [T, S, D] the control's, to overwrite."""
     draws = own.shape[-1]
     cells, own = np.flatnonzero(compared), own.reshape(-1, draws)
     tables = np.full((len(_Summary._fields), compared.size), np.nan)
-    critical_value = np.full(len(own), np.nan)
     for family, rows in _families(compared.sum(axis=-1).ravel(), draws):
-        critical_value[family], tables[:, cells[rows]] = _summarise(values[rows], own[family], alpha)
-    return PlausibleSets.from_intervals(
-        mdp,
-        PLAUSIBLE,
-        f"Plausible sets (α = {alpha:g}, {draws:,} draws{f', margin {margin:g}' if margin else ''})",
-        control,
-        margin=margin,
+        own[family], tables[:, cells[rows]] = _summarise(values[rows], own[family])
+    value, difference, spread, allowance, chance_best, expected_loss = tables.reshape(-1, *mdp.shape)
+    varies = (spread > 0).any(axis=-1).ravel()
+    scatter = _Scatter(spread, allowance, own if varies.all() else own[varies])
+    return PlausibleSets(
+        mdp=mdp,
+        kind=PLAUSIBLE,
+        policy=control,
+        value=value,
+        difference=difference,
         draws=draws,
-        critical_value=critical_value.reshape(mdp.shape[:2]),
-        **dict(zip(_Summary._fields, tables.reshape(-1, *mdp.shape), strict=True)),
+        chance_best=chance_best,
+        expected_loss=expected_loss,
+        scatter=scatter,
+        **scatter.judged(difference, alpha, margin),
     )
 
 
@@ -159,8 +201,8 @@ def _families(sizes: Ints, draws: int) -> Iterator[tuple[Ints, Ints]]:
             yield family, starts[family, None] + np.arange(size)
 
 
-def _summarise(gain: Floats, own: Floats, alpha: float) -> tuple[Floats, _Summary]:
-    """The critical values [F] and the summary, from values [F, n, D], which it overwrites, and the control's [F, D]."""
+def _summarise(gain: Floats, own: Floats) -> tuple[Floats, _Summary]:
+    """The largest deviations [F, D] and the summary, from values [F, n, D], which it overwrites, and the control's."""
     _, size, draws = gain.shape
     gain -= own[:, None]
     difference = gain.sum(axis=-1) / draws
@@ -177,15 +219,12 @@ def _summarise(gain: Floats, own: Floats, alpha: float) -> tuple[Floats, _Summar
     gain -= difference[..., None]
     spread = np.sqrt(np.vecdot(gain, gain) / (draws - 1))
     spread[spread <= allowance] = 0
-    critical_value = np.zeros(len(gain))
+    largest = own
     if spread.any():
         gain *= 1 / np.where(spread > 0, spread, np.inf)[..., None]
-        critical_value = _quantile(
-            np.abs(gain, out=gain).max(axis=1), alpha, np.count_nonzero(spread, axis=1)
-        )
-    half_width = critical_value[:, None] * spread
+        largest = np.abs(gain, out=gain).max(axis=1)
     value = own_mean[:, None] + difference
-    return critical_value, _Summary(value, difference, half_width, allowance, chance_best, expected_loss)
+    return largest, _Summary(value, difference, spread, allowance, chance_best, expected_loss)
 
 
 def _shares(is_best: Flags) -> Floats:
@@ -204,7 +243,6 @@ def _quantile(largest: Floats, alpha: float, comparisons: Ints) -> Floats:
     draws = largest.shape[1]
     rank = max(1, math.ceil(round((1 - alpha) * (draws + 1), 9)))
     if rank <= draws:
-        largest.partition(rank - 1, axis=1)
-        return largest[:, rank - 1]
+        return np.partition(largest, rank - 1, axis=1)[:, rank - 1]
     tail = np.maximum(alpha / 2 / np.maximum(comparisons, 1), 1e-100)
     return np.maximum(largest.max(axis=1), -stdtrit(draws - 1, tail) * math.sqrt(1 + 1 / draws))

@@ -155,3 +155,35 @@ def test_icu_sepsis_from_the_clinicians_episodes():
 def test_bad_input_is_refused_by_name(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+@pytest.mark.parametrize("discount", [0.9, 0.9999])
+def test_solving_each_draw_only_to_a_share_of_its_noise_moves_no_interval(discount, monkeypatch):
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(30 * (rng.random((300, 2, 300)) < 0.02)) + np.eye(300)[:, None]
+    model = UncertainMDP.from_counts(counts, rng.normal(size=(300, 2)), inf, discount)
+    monkeypatch.setattr(evaluation, "_NUMBERS_AT_ONCE", 50_000)
+    quick = plausible_sets(model, draws=100)
+    monkeypatch.setattr(evaluation, "_SHARE_OF_NOISE", 0)
+    exact = plausible_sets(model, draws=100)
+    for end in ("low", "high"):
+        assert np.nanmax(abs(getattr(quick, end) - getattr(exact, end)) / exact.half_width) < 2e-3
+
+
+def test_pseudo_steps_go_where_the_state_led_in_proportion():
+    counts = np.zeros((4, 1, 4))
+    counts[0, 0], counts[1, 0, 0] = [1, 90, 2, 7], 5
+    source = UncertainMDP.from_counts(counts, np.zeros((4, 1)), 1).source
+    uniforms = np.broadcast_to((np.arange(1000)[:, None, None] + 0.5) / 1000, (1000, 2, 1))
+    onward, ending = source._destinations(np.zeros((2, 1), int), uniforms)[..., 0].T
+    assert np.bincount(onward).tolist() == [10, 900, 20, 70]
+    assert np.bincount(ending).tolist() == [0, 0, 500, 500]
+
+
+def test_the_same_draws_give_the_sets_for_another_alpha_and_margin():
+    model = UncertainMDP.from_log(CLINIC, 3)
+    first = plausible_sets(model)
+    for alpha, margin in [(0.2, 0.1), (0.0001, 0), (0.05, 0)]:
+        again, anew = first.at(alpha, margin), plausible_sets(model, None, alpha, margin)
+        pd.testing.assert_frame_equal(again.to_frame(), anew.to_frame())
+        assert repr(again) == repr(anew)

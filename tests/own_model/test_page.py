@@ -184,3 +184,16 @@ def test_the_map_holds_each_blocks_largest_set(states, horizon):
 @pytest.mark.parametrize(("name", "words"), [("log", "no B or K to tune"), ("draws", "of the mean model")])
 def test_tuning_does_not_pass_off_simulation_noise_as_all_that_is_uncertain(open_page, name, words):
     assert words in text_of(open_page("tuning", with_file(TEMPLATES[name][1]()), B=10, subject="Your model"))
+
+
+def test_another_alpha_or_margin_draws_no_model_anew(open_page, monkeypatch):
+    page = open_page("model", with_file(TEMPLATES["log"][1]()))
+    before = text_of(page)
+    monkeypatch.setattr("simsets_core.tables.models.problem.plausible_sets", None)
+    control(page, "Margin").set_value("1000000").run()
+    assert "as good" in text_of(page)
+    control(page, "Margin").set_value("0").run()
+    assert text_of(page) == before
+    control(page, "Significance level (α)").set_value(0.2).run()
+    assert not page.error
+    assert text_of(page) != before

@@ -65,27 +65,31 @@ class Posterior:
         starts, sizes = bounds[pairs], np.diff(bounds)[pairs]
         noisy = np.flatnonzero(needed & (self._reward_error > 0))
         freedom, error = self.counts.flat[noisy] + _PSEUDO_STEPS + 1, self._reward_error.flat[noisy]
-        for_chances, for_places, for_pull, for_rewards, for_ends = (
-            np.random.Generator(np.random.SFC64([seed, stream])) for stream in range(5)
+        repeated, earning = np.flatnonzero(weight != 1), np.flatnonzero(reward)
+        repeats = weight[repeated]
+        earnings = sparse_matrix(reward[earning], pair[earning], earning, (needed.size, pair.size))
+        for_once, for_repeats, for_places, for_pull, for_rewards, for_ends = (
+            np.random.Generator(np.random.SFC64([seed, stream])) for stream in range(6)
         )
         in_cut_off = np.flatnonzero(np.isin(pair // model.n_actions, self.cut_off))
         stages = 1 if self.epoch_rewards is None else model.n_epochs
         for span in spans(draws, pair.size + stages * needed.size):
             count = span.stop - span.start
-            probability = for_chances.standard_gamma(weight, (count, weight.size))
+            # Most outcomes are seen once, and that gamma is an exponential, which is drawn several times faster.
+            probability = for_once.standard_exponential((count, weight.size))
+            probability[:, repeated] = for_repeats.standard_gamma(repeats, (count, repeated.size))
             if self._ends.size:
                 probability[:, pseudo[1]] *= (
                     _LEAST_PULL + (1 - _LEAST_PULL) * for_pull.random((count, 1)) ** 2
                 )
             probability /= np.repeat(np.add.reduceat(probability, starts, axis=1), sizes, axis=1)
-            following, earned = np.tile(next_state, (count, 1)), probability * reward
+            following = np.tile(next_state, (count, 1))
             places = self._destinations(
                 pseudo_pair // model.n_actions, for_places.random((count, *pseudo.shape))
             )
             following[:, pseudo] = places
-            earned[:, pseudo] = probability[:, pseudo] * self._rewards(pseudo_pair, places)
-            rewards = np.zeros((count, needed.size))
-            rewards[:, pairs] = np.add.reduceat(earned, starts, axis=1)
+            rewards = np.ascontiguousarray((earnings @ probability.T).T)
+            rewards[:, pairs] += (probability[:, pseudo] * self._rewards(pseudo_pair, places)).sum(axis=1)
             rewards[:, noisy] += error * for_rewards.standard_t(freedom, (count, noisy.size))
             rewards = rewards.reshape(count, 1, *needed.shape)
             if self.cut_off.size:
@@ -180,9 +184,27 @@ class Posterior:
     def _destinations(self, states: Ints, uniforms: Floats) -> np.ndarray:
         """Where the pseudo-steps from `states` [2, pairs] lead, [D, 2, pairs]."""
         steps, origin = self._pseudo_steps, states + np.array([[0], [self.model.n_states]])
-        # Each row sums to 1, so row i covers the cumulative chances from i to i + 1.
-        entry = np.searchsorted(steps.data.cumsum(), origin + uniforms)
-        return steps.indices.take(entry.clip(steps.indptr[origin], steps.indptr[origin + 1] - 1))
+        cumulative, guide = self._search_tables
+        first, last = steps.indptr[origin], steps.indptr[origin + 1] - 1
+        entry = guide.take(first + (uniforms * (last + 1 - first)).astype(np.intp)).ravel()
+        target = (origin + uniforms).ravel()
+        behind = np.flatnonzero(cumulative.take(entry) < target)
+        while behind.size:
+            entry[behind] += 1
+            behind = behind[cumulative.take(entry[behind]) < target[behind]]
+        return steps.indices.take(entry.reshape(uniforms.shape).clip(first, last))
+
+    @cached_property
+    def _search_tables(self) -> tuple[Floats, Ints]:
+        """The pseudo-steps' cumulative chances, in which row i runs from i to i + 1; and where to start a search.
+
+        A row of n entries is cut into n equal parts, so that a search from a part's start takes about one step.
+        """
+        steps = self._pseudo_steps
+        cumulative, sizes = np.append(steps.data.cumsum(), np.inf), np.diff(steps.indptr)
+        row = np.arange(sizes.size).repeat(sizes)
+        starts = row + (np.arange(row.size) - steps.indptr[row]) / sizes[row]
+        return cumulative, np.searchsorted(cumulative, starts)
 
     @cached_property
     def _seen(self) -> Steps:

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 _NUMBERS_AT_ONCE = 500_000
 # Far below what varies between draws, and it saves a third of the work.
 _PRECISION = 1e-10
+# The largest error of an equation, as a share of what it varies by between draws from counts. That moves an
+# interval by under a thousandth of its width.
+_SHARE_OF_NOISE = 0.02
 
 
 class Chunk(NamedTuple):
@@ -33,6 +36,8 @@ class Chunk(NamedTuple):
     """[D, S]"""
     ended: Flags | None = None
     """[S], if every draw is sure to come to rest in these states."""
+    typical: Floats | None = None
+    """[S]: without a horizon, the control's value in a model that the draws scatter around."""
 
 
 def spans(draws: int, numbers_each: int) -> Iterator[slice]:
@@ -99,4 +104,10 @@ def _endless_values(model: MDP, chunk: Chunk, control: Control, moves: "csr_arra
         moving = np.tile(~chunk.ended, draws)
     totals = endless.discounted_totals(model, chain, moving)
     rewards = policy_mean(chunk.rewards[:, 0], control, 0).ravel()
-    return totals(rewards, precision=_PRECISION).reshape(draws, -1)
+    if chunk.typical is None:
+        return totals(rewards, precision=_PRECISION).reshape(draws, -1)
+    guess = np.tile(chunk.typical, draws) * moving
+    noise = np.abs(rewards + totals.matrix @ guess - guess)
+    # A state's value is as unsure as its own step, and as those that follow.
+    noise = (noise + totals.matrix @ noise).reshape(draws, -1).mean(axis=0)
+    return totals(rewards, guess, _PRECISION, np.tile(_SHARE_OF_NOISE * noise, draws)).reshape(draws, -1)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from simsets_core.charts.model import PICKED, map_reading, range_bars, range_cells, size_cells, size_map
 from simsets_core.checks import Progress
+from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.sets.comparisons import REFERENCE_BATCHES, sbmcc
 from simsets_core.sets.plausible import PlausibleSets
 from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, SIMILAR, ActionSets
@@ -57,29 +58,30 @@ def kind_settings(own: OwnModel, controls: dict[str, Any]) -> SetSettings:
 
 
 def model_sets(own: OwnModel, settings: SetSettings) -> tuple[ActionSets, Run | None]:
-    """A change of α, the margin or the state runs no new simulation."""
+    """A change of α, the margin or the state draws nothing anew."""
     inputs = settings.in_use
-    if "batches" not in inputs:
-        key = (own.key, settings.kind, *inputs.values())
-        return long_run(
-            "Solving", key, lambda progress: own.problem.sets(settings, progress=progress), "model run"
-        )
+    reading = (inputs.pop("alpha", None), inputs.pop("margin", None))
+    key = (own.key, settings.kind, *inputs.values())
+    is_simulated = "batches" in inputs
 
-    def simulate(progress: Progress) -> tuple[ActionSets, Run | None]:
-        small = own.mdp.outcomes.row.size * (own.mdp.n_epochs if own.mdp.stationary else 1) <= _SMALL_MODEL
-        sets, run = own.problem.sets(
-            settings, curve_batches=REFERENCE_BATCHES if small else 0, progress=progress
-        )
+    def compute(progress: Progress) -> tuple[ActionSets, Run | None]:
+        curve_batches = REFERENCE_BATCHES if is_simulated and _is_small(own.mdp) else 0
+        sets, run = own.problem.sets(settings, curve_batches=curve_batches, progress=progress)
         remembered("model sets", (key, reading), lambda: sets)
         return sets, run
 
-    reading = (inputs.pop("alpha"), inputs.pop("margin"))
-    key = (own.key, settings.kind, *inputs.values())
-    _, run = long_run("Simulating", key, simulate, "model run")
-    assert run is not None
-    return remembered(
-        "model sets", (key, reading), lambda: sbmcc(run, settings.alpha, margin=settings.margin)
-    ), run
+    first, run = long_run("Simulating" if is_simulated else "Solving", key, compute, "model run")
+
+    def read_again() -> ActionSets:
+        if isinstance(first, PlausibleSets):
+            return first.at(settings.alpha, settings.margin)
+        return sbmcc(run, settings.alpha, margin=settings.margin) if run else first
+
+    return remembered("model sets", (key, reading), read_again), run
+
+
+def _is_small(mdp: FiniteMDP) -> bool:
+    return mdp.outcomes.row.size * (mdp.n_epochs if mdp.stationary else 1) <= _SMALL_MODEL
 
 
 def show_headline(own: OwnModel, sets: ActionSets, settings: SetSettings, state: int) -> None:
