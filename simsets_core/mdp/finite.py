@@ -84,8 +84,8 @@ class FiniteMDP(MDP):
         reward: ArrayLike,
         epoch: ArrayLike | None = None,
         epoch_rewards: ArrayLike | None = None,
-        n_states: int,
-        n_actions: int,
+        n_states: int | None = None,
+        n_actions: int | None = None,
         horizon: float,
         discount: float = 1.0,
         terminal: ArrayLike | None = None,
@@ -96,9 +96,12 @@ class FiniteMDP(MDP):
         """A model from equally long lists, an entry for each outcome, with indices from 0.
 
         A next state may repeat with another reward. Without `epoch`, every epoch has the same outcomes.
-        `epoch_rewards` [T, S, A] is added to their rewards. The other arguments are those of `FiniteMDP`.
+        `epoch_rewards` [T, S, A] is added to their rewards. `n_states` and `n_actions` are by default the number of
+        labels, or as many as the indices reach. The other arguments are those of `FiniteMDP`.
         """
         mdp = cls.__new__(cls)
+        n_states = counted(n_states, state_labels, state=state, next_state=next_state)
+        n_actions = counted(n_actions, action_labels, action=action)
         MDP.__init__(mdp, n_states, n_actions, horizon, discount, state_labels, action_labels)
         p, r = checks.float_array("probability", probability).ravel(), checks.float_array("reward", reward)
         row, following = checked_indices(mdp, p.size, epoch, state, action, next_state)
@@ -234,6 +237,16 @@ def checked_epoch_rewards(mdp: MDP, epoch_rewards: ArrayLike | None) -> Floats |
     added = checks.float_array("epoch_rewards", epoch_rewards)
     checks.check_shape("epoch_rewards", added, TSA=mdp.shape)
     return checks.rewards("epoch_rewards", added).copy()
+
+
+def counted(given: int | None, labels: Labels | None, **indices: ArrayLike) -> int:
+    """The number of states or actions: as `given`, or that of the `labels`, or as many as the `indices` reach."""
+    if given is not None:
+        return given
+    if labels is not None:
+        return len(labels)
+    lists = (checks.index_array(name, values, checks.MAX_CELLS) for name, values in indices.items())
+    return 1 + max(int(values.max(initial=0)) for values in lists)
 
 
 def checked_indices(

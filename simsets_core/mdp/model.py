@@ -34,6 +34,8 @@ class MDP:
     ) -> None:
         self.n_states = checks.whole_number("n_states", n_states, 1, checks.MAX_CELLS)
         self.n_actions = checks.whole_number("n_actions", n_actions, 1, checks.MAX_CELLS)
+        if horizon is None or isinstance(horizon, str):
+            raise InputError(f"horizon must be a number of epochs, or math.inf for none, not {horizon!r}.")
         self.endless = isinstance(horizon, float | np.floating) and bool(horizon == math.inf)
         self.n_epochs = 1 if self.endless else checks.whole_number("horizon", horizon, 1, checks.MAX_HORIZON)
         self.horizon: float = math.inf if self.endless else self.n_epochs
@@ -119,11 +121,17 @@ class MDP:
         """
         if isinstance(policy, str):
             return self.checked_policy(self._everywhere(self._actions.by_label(policy)), among, fault)
+        if isinstance(policy, tuple) and hasattr(policy, "policy"):
+            policy = policy.policy  # what `solve` returns
         if is_keyed(policy):
             policy = self._keyed_policy(policy)
         if isinstance(policy, MixedPolicy):
             return self._checked_mixture(policy, among, fault)
-        actions = checks.index_array("policy", self._action_indices(policy), self.n_actions)
+        try:
+            actions = checks.index_array("policy", self._action_indices(policy), self.n_actions)
+        except InputError:
+            self._refuse_bare_chances(policy)
+            raise
         checks.check_shape("policy", actions, S=(self.n_states,), TS=self.shape[:2])
         full = _broadcast(actions, self.shape[:2])
         if not (inside := at_actions(among, full)).all():
@@ -133,6 +141,11 @@ class MDP:
                 f"({self.place(t, s, full[t, s])}). Choose another."
             )
         return full
+
+    def _refuse_bare_chances(self, policy: Any) -> None:
+        given = np.array(policy, object)
+        if given.shape[-2:] == self.shape[1:] and all(isinstance(each, float) for each in given.flat):
+            raise InputError("policy holds a chance of each action. Give it as MixedPolicy(probabilities).")
 
     @property
     def _has_choice(self) -> Flags:
@@ -222,6 +235,11 @@ class MDP:
         if transitions.ndim == 4 and len(transitions) > 1:
             self.require_horizon("A model that changes with the epoch")
         shape = (*self.shape, self.n_states)
+        if transitions.shape[-1] == self.n_actions != self.n_states:
+            raise InputError(
+                f"{name} has shape {transitions.shape}, like a matrix for each action, [A, S, S]; it must be "
+                "[S, A, S] or [T, S, A, S]. Use np.swapaxes(transitions, -3, -2), or from_mdptoolbox."
+            )
         checks.check_shape(name, transitions, SAS=shape[1:], TSAS=shape)
 
     def checked_terminal(self, terminal: Any) -> Floats:

@@ -83,38 +83,6 @@ class ActionSets:
     """A simulator's comparisons whose variance rests on a few draws. They are never settled."""
 
     @classmethod
-    def from_intervals(
-        cls,
-        mdp: MDP,
-        kind: str,
-        description: str,
-        policy: Control,
-        *,
-        difference: Floats,
-        half_width: Floats,
-        margin: float = 0.0,
-        allowance: Floats | float = 0.0,
-        **fields: Any,
-    ) -> Self:
-        """The actions that are not shown to differ by more than `margin` plus an `allowance` for rounding.
-
-        An allowed action whose difference is NaN has too few data. `fields` are the class's other fields.
-        """
-        members, settled = judge(difference, half_width, margin + allowance, kind)
-        return cls(
-            mdp=mdp,
-            kind=kind,
-            description=description,
-            policy=policy,
-            difference=difference,
-            half_width=half_width,
-            members=members,
-            settled=settled,
-            margin=margin,
-            **fields,
-        )
-
-    @classmethod
     def exact(
         cls, mdp: MDP, kind: str, description: str, policy: Control, *, value: Floats, members: Flags
     ) -> Self:
@@ -218,9 +186,21 @@ class ActionSets:
         )
 
     def summary(self, state: Any = None) -> pd.DataFrame:
-        """A row for each epoch and state, or for one `state`: its control, its set and the largest half-width."""
+        """A row for each epoch and state, or for one `state`.
+
+        Columns: epoch, state, control, set, half_width (the largest), and `higher`: the actions that are out of the
+        set because they do better than the control.
+        """
         actions = self.mdp.action_labels
         t, s = np.nonzero(self._states(state))
+
+        def named(flags: Flags) -> Any:
+            # Few of the rows differ.
+            rows, which = np.unique(np.packbits(flags, axis=1), axis=0, return_inverse=True)
+            places = (np.flatnonzero(row).tolist() for row in np.unpackbits(rows, axis=1))
+            return _labels([", ".join(str(actions[a]) for a in row) for row in places], which.ravel())
+
+        members = self.members[t, s]
         return pd.DataFrame(
             {
                 "epoch": t + 1,
@@ -228,16 +208,20 @@ class ActionSets:
                 "control": _labels(
                     [*actions, "mixed"] if MIXED in self.control else actions, self.control[t, s]
                 ),
-                "set": [
-                    ", ".join(str(actions[a]) for a in np.flatnonzero(row).tolist())
-                    for row in self.members[t, s]
-                ],
+                "set": named(members),
                 "half_width": np.fmax.reduce(self.half_width[t, s], axis=-1),
+                "higher": named(~members & (self.difference[t, s] > 0)),
             }
         )
 
+    def brief(self, state: Any = None) -> pd.DataFrame:
+        """`summary` for reading: without the columns that say nothing, and with a dash for an empty set."""
+        rows = self.summary(state).replace({"set": {"": "-"}})
+        idle = {"epoch": self.mdp.endless, "higher": (rows["higher"] == "").all()}
+        return rows.drop(columns=[name for name in idle if idle[name]])
+
     def __repr__(self) -> str:
-        lines = [self.description, self.summary().to_string(index=False, max_rows=60)]
+        lines = [self.description, self.brief().to_string(index=False, max_rows=60)]
         for name, note in (
             ("constant", "Taken as certain, since their draws never varied"),
             ("fragile", "Not settled, since a few draws carry their variance"),

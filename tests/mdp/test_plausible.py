@@ -168,8 +168,8 @@ P, R = drawn(draws=3)
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: UncertainMDP.from_draws(P[0], R[0], T), r"must be \[D, S, A, S\]"),
-        (lambda: UncertainMDP.from_draws(P, R[0], T), "first axis of draws"),
+        (lambda: UncertainMDP.from_draws(P[0, 0], R[0], T), r"must be \[D, S, A, S\]"),
+        (lambda: UncertainMDP.from_draws(P, R[0, 0], T), "first axis of draws"),
         (lambda: UncertainMDP.from_draws(P, R[:2], T), "rewards has 2 draws"),
         (lambda: UncertainMDP.from_draws(P[:1], R[:1], T), "at least 2 draws"),
         (

@@ -3,7 +3,6 @@ import pytest
 
 from simsets_core import FiniteMDP, InputError, Study, UncertainMDP, budget_sets, sbbi, sbmcc, sbpe
 from simsets_core.sets.kinds import sets_of_kind
-from simsets_core.sets.result import SIMILAR, ActionSets
 from tests.models import random_mdp
 
 
@@ -50,15 +49,12 @@ def test_exact_sets_are_settled():
     assert np.array_equal(sets.settled, sets.mdp.allowed)
 
 
-def test_an_allowed_action_without_a_difference_has_too_few_data():
-    numbers = np.broadcast_to([0, np.nan], (1, 2, 2))
-    sets = ActionSets.from_intervals(
-        coins(0, 0), SIMILAR, "", np.zeros((1, 2), int), value=numbers, difference=numbers, half_width=numbers
-    )
-    assert sets.to_frame(0)[["status", "in_set"]].values.tolist() == [
-        ["control", True],
-        ["too few data", False],
-    ]
+def test_a_summary_names_the_actions_that_are_out_because_they_are_higher():
+    mdp = FiniteMDP(np.ones((1, 3, 1)), [[1, 2, 0]], 1, action_labels=["usual", "better", "worse"])
+    sets = sbmcc(sbpe(mdp, "usual", 2, 2))
+    assert sets.summary()[["set", "higher"]].values.tolist() == [["usual", "better"]]
+    assert "better" in repr(sets)
+    assert "higher" not in repr(sbmcc(sbpe(mdp, "better", 2, 2)))
 
 
 @pytest.mark.parametrize("margin", [-1, np.nan, np.inf, "1"])

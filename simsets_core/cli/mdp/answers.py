@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import click
+import numpy as np
 import pandas as pd
 
 from simsets_core.cli.output import print_paragraphs, print_table, progress_bar
@@ -38,7 +39,7 @@ class Answer(NamedTuple):
 
 
 def sets_answer(question: Question, workers: int | None, *, every_row: bool) -> Answer:
-    """The report lists the sets only with `every_row`."""
+    """The report lists the sets only with `every_row`, and leaves out the states that have no choice."""
     problem, settings, state, _ = question
     problem.check_table_size(state)
     with progress_bar() as progress:
@@ -48,8 +49,10 @@ def sets_answer(question: Question, workers: int | None, *, every_row: bool) -> 
     def print_report() -> None:
         print_paragraphs(sets.description, wording.outline(problem), wording.scope(problem, settings))
         if every_row:
-            rows = sets.summary(state)
-            print_table(rows.drop(columns="epoch") if sets.mdp.endless else rows, "table", _MOST_ROWS)
+            rows = sets.brief(state)
+            if state is None and problem.has_choice.any():
+                rows = rows[np.tile(problem.has_choice, sets.mdp.n_epochs)]
+            print_table(rows, "table", _MOST_ROWS)
             if len(rows) > _MOST_ROWS:
                 click.echo("For all rows, use --out or --format csv; for one state, --state.")
         if isinstance(sets, PlausibleSets):

@@ -11,7 +11,13 @@ from numpy.typing import ArrayLike
 from simsets_core import checks
 from simsets_core.checks import Flags, Floats, InputError, Ints
 from simsets_core.mdp.exact import solve
-from simsets_core.mdp.finite import FiniteMDP, checked_epoch_rewards, checked_indices, has_axis_of_time
+from simsets_core.mdp.finite import (
+    FiniteMDP,
+    checked_epoch_rewards,
+    checked_indices,
+    counted,
+    has_axis_of_time,
+)
 from simsets_core.mdp.labels import Labels
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, MixedPolicy, Policy, action_chances
@@ -81,8 +87,8 @@ class UncertainMDP(MDP):
         reward: ArrayLike,
         epoch: ArrayLike | None = None,
         epoch_rewards: ArrayLike | None = None,
-        n_states: int,
-        n_actions: int,
+        n_states: int | None = None,
+        n_actions: int | None = None,
         horizon: float,
         discount: float = 1.0,
         terminal: ArrayLike | None = None,
@@ -94,6 +100,8 @@ class UncertainMDP(MDP):
 
         `probability` and `reward` are each [D, N], or [N] if every draw is alike. `terminal` is [S] or [D, S].
         """
+        n_states = counted(n_states, state_labels, state=state, next_state=next_state)
+        n_actions = counted(n_actions, action_labels, action=action)
         model = cls(n_states, n_actions, horizon, discount, state_labels, action_labels)
         p = np.atleast_2d(checks.float_array("probability", probability))
         r = np.atleast_2d(checks.float_array("reward", reward))
@@ -165,8 +173,8 @@ class UncertainMDP(MDP):
         count: ArrayLike,
         reward: ArrayLike,
         epoch_rewards: ArrayLike | None = None,
-        n_states: int,
-        n_actions: int,
+        n_states: int | None = None,
+        n_actions: int | None = None,
         horizon: float,
         discount: float = 1.0,
         terminal: ArrayLike | None = None,
@@ -182,6 +190,8 @@ class UncertainMDP(MDP):
         from it is an end state, unless its index is in `cut_off`: then it may be one or not. `logged` says that the
         steps are a log. The rest is as in `FiniteMDP.from_outcomes`.
         """
+        n_states = counted(n_states, state_labels, state=state, next_state=next_state)
+        n_actions = counted(n_actions, action_labels, action=action)
         model = cls(n_states, n_actions, horizon, discount, state_labels, action_labels)
         model.from_log_data = logged
         n = _checked_counts("count", checks.float_array("count", count).ravel())
