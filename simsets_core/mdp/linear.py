@@ -82,7 +82,7 @@ class Totals:
         rows = np.arange(self.matrix.shape[0], dtype=np.int32).repeat(np.diff(self.matrix.indptr))
         is_far_target = np.zeros(self.matrix.shape[0], bool)
         is_far_target[self.matrix.indices[np.abs(self.matrix.indices - rows) > _BAND]] = True
-        return np.count_nonzero(is_far_target) <= _BAND
+        return bool(is_far_target.sum() <= _BAND)
 
     def _operator(self, apply: Any) -> Any:
         return linalg.LinearOperator(self.matrix.shape, apply, dtype=float)

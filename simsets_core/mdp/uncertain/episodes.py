@@ -144,7 +144,7 @@ def times(cells: Sequence[Any] | pd.Series) -> Floats:
     """Numbers, or dates written year first, as numbers that sort; NaN for anything else."""
     column = pd.Series(cells)
     if not pd.api.types.is_datetime64_any_dtype(column):
-        numbers = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
+        numbers: Floats = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
         if not np.isnan(numbers[0]):
             return numbers
     dates = pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True)
