@@ -112,8 +112,11 @@ def _table(sheet: "CalamineSheet", formulas: list[Place], is_heading: layout.IsH
     if sheet.start is None:
         return None
     top, left = sheet.start
+    # A stray cell below the table leaves thousands of empty rows, which need no look at each cell.
     grid: list[list[Cell]] = [
         [value.value if isinstance(value, CellError) else plain_cell(value) for value in row]
+        if row.count("") < len(row)
+        else []
         for row in sheet.to_python(preserve_errors=True)
     ]
     if not (table := layout.table_in(grid, is_heading, first_row=top + 1)):

@@ -255,6 +255,14 @@ def test_files_that_unpack_past_the_limit_are_refused(monkeypatch):
             read_table(data)
 
 
+def test_the_empty_rows_above_a_stray_cell_keep_the_numbering():
+    book = openpyxl.Workbook()
+    book.active["A2"], book.active["A3"], book.active["Z9000"] = "a", 0, "stray"
+    book.save(file := io.BytesIO())
+    table = read_table(file.getvalue())
+    assert (table.rows.tolist(), table["a"].text) == ([3, 9000], ["0", ""])
+
+
 def test_a_far_cell_that_is_only_formatted_does_no_harm():
     book = openpyxl.Workbook()
     book.active.append(["a", "b"])
