@@ -53,6 +53,7 @@ def test_bp_drugs_are_found_among_any_others():
         "cilazapril 5",
         "nitrendipine 20",
         "water tablet",
+        "Эналаприл 10",
         "something for BP",
         "unknown",
         "ramipril 5, stopped in May",

@@ -37,6 +37,7 @@ _ON_THE_LABEL = re.compile(
 # After a strength in mg, "28 tablets" is the pack. "2 tablets" is a dose, and stays to be refused.
 _PACK = re.compile(r"(mg\b[^\d;]*?)\b([1-9]\d+|7) (tab(let)?|cap(sule)?)s?\b")
 _NOT_TAKEN = re.compile(r"stopped|discontinued|ceased|on hold|not tak|n.t tak|no longer")
+_OTHER_SCRIPT = re.compile(r"[^\W\x00-\u024fμ]")
 _UNKNOWN = re.compile(r"\W*(\?|(un|not )known|not (recorded|stated|available)|unsure|see|various|others?)\b")
 
 
@@ -49,9 +50,7 @@ def _may_be_bp_drug(word: str) -> bool:
 def is_other_medicine(entry: str) -> bool:
     """Whether `entry`, in lower case, plainly names something that is not taken for BP."""
     words = _WORD.findall(entry)
-    if not words or _UNKNOWN.match(entry):
-        return False
-    if re.search(DRUG_NAMES, entry):
+    if not words or _UNKNOWN.match(entry) or _OTHER_SCRIPT.search(entry) or re.search(DRUG_NAMES, entry):
         return False
     if _LIKE_A_BP_DRUG.search(entry):
         return bool(_ON_THE_BODY.search(entry))
