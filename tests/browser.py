@@ -82,6 +82,9 @@ def combobox(page, label):
 
 def choose(page, label, option):
     box = combobox(page, label)
+    # A list closes when the page scrolls, so that must be over before it opens.
+    box.scroll_into_view_if_needed()
+    page.wait_for_timeout(100)
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
