@@ -78,6 +78,7 @@ def table_in(
     start = _header_index(rows, is_heading)
     header = rows[start]
     headings = _texts(header)
+    title = " ".join(_filled(rows[start - 1])) if start else ""
     for upper in range(max(start - 1, 0), min(start + 1, len(rows) - 1)):
         joined = _joined(_texts(rows[upper]), _texts(rows[upper + 1]), is_heading)
         if sum(map(is_heading, joined)) > sum(map(is_heading, headings)) > 1 and len(joined) == len(header):
@@ -112,4 +113,5 @@ def table_in(
         separator=separator,
         faults=faults,
         header_row=numbers[start],
+        title=title,
     )

@@ -129,6 +129,7 @@ class Table:
     """Columns under their headings. `table["next state"]` is blind to case, spaces and punctuation.
 
     rows: each row's number as a spreadsheet shows it; in Parquet and DataFrames, its place from 1.
+    title: the text of the last row that is not empty above the header.
     faults: by position, the rows whose cells do not line up with the headings, and why.
     notes: what the user should know about how the file was read.
     sheets: a workbook's sheets that could be meant, beginning with this one.
@@ -144,11 +145,13 @@ class Table:
         separator: str | None = None,
         faults: dict[int, str] | None = None,
         header_row: int = 0,
+        title: str = "",
     ) -> None:
         self.headings = list(headings)
         self.columns = [Column(*column, self) for column in zip(headings, cells, strict=True)]
         self.rows: Ints = np.array(rows, dtype=np.intp)
         self.header_row = header_row
+        self.title = title
         self.separator = separator
         self.faults = faults or {}
         self.notes: list[str] = []

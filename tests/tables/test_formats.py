@@ -124,6 +124,18 @@ def test_a_labelled_code_among_measurements_is_no_measurement(tmp_path):
     assert read_table(path)["hdl"].text == ["45", "Refused", "50", ""]
 
 
+def test_a_compressed_spss_file(tmp_path):
+    pyreadstat.write_sav(
+        pd.DataFrame({"hdl": [45.5, None], "id": ["é", "b"]}), tmp_path / "a.zsav", compress=True
+    )
+    assert read_table(tmp_path / "a.zsav").to_frame().to_numpy().tolist() == [["45.5", "é"], ["", "b"]]
+
+
+def test_the_title_above_the_header_is_kept():
+    assert read_table(b"Oak surgery,,\n,,\na,b,c\n1,2,3\n").title == "Oak surgery"
+    assert read_table(b"a,b,c\n1,2,3\n").title == ""
+
+
 def joined(*texts):
     return join_tables({f"{n}.csv": read_table(text.encode()).columns[0] for n, text in enumerate(texts)})
 
