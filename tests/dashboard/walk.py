@@ -27,7 +27,7 @@ from tests import browser
 
 PATHS = {"Sets": "/", "Plan": "/plan", "Trade-offs": "/tradeoffs", "Paper": "/paper", "Cohort": "/cohort"}
 PATIENTS_PAGES = ("Sets", "Plan", "Trade-offs")
-# Every model takes these examples and values, and gives them a choice.
+# Every model takes these examples and values.
 EXAMPLES = ("one-drug", "smoker", "diabetes", "resistant")
 TYPED = {"Age": ("age", range(50, 75)), "Systolic": ("sbp", range(145, 175)), "HDL": ("hdl", range(35, 70))}
 PATIENCE = 30_000
@@ -326,6 +326,10 @@ class Walk:
                 expected.settings,
                 state.plan(),
             )
+            return
+        if state.page == "Trade-offs" and (state.review().model.allowed.sum(axis=1) == 1).all():
+            self.tab.keyboard.press("Tab")
+            self.shows("There is nothing to trade")
             return
         name, label = {"Sets": ("sets", "Download CSV"), "Trade-offs": ("tradeoffs", "front of days")}[
             state.page
