@@ -55,6 +55,11 @@ class SimulatorMDP(MDP):
             "allowed", np.ones(self.shape[1:], bool) if allowed is None else allowed
         )
 
+    @property
+    def is_one_at_a_time(self) -> bool:
+        """Whether each draw is a call of the user's function, as after `from_step`."""
+        return isinstance(self.step, _OneAtATime)
+
     @classmethod
     def from_step(
         cls,
@@ -72,6 +77,8 @@ class SimulatorMDP(MDP):
         states, actions: their labels, which are what `step` gets and gives; or how many there are, from 0.
         terminal: [S], the value of each state after the last epoch.
         allowed: bool [S, A] or [T, S, A].
+
+        By default it is simulated with 30 batches of 100 draws.
         """
         if not callable(step):
             raise InputError("step must be a function step(state, action, rng) -> (next_state, reward).")

@@ -13,7 +13,7 @@ from simsets_core.sets.comparisons import DEFAULT_ALPHA, sbmcc
 from simsets_core.sets.plausible import DEFAULT_DRAWS, plausible_sets
 from simsets_core.sets.quantiles import QUANTILES
 from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, SIMILAR, ActionSets
-from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE, DEFAULT_BATCHES, Options, Run, sbbi, sbpe
+from simsets_core.sets.simulation import Options, Run, sbbi, sbpe
 
 KINDS = (SIMILAR, NEAR_OPTIMAL, BUDGET, PLAUSIBLE)
 
@@ -26,8 +26,8 @@ def sets_of_kind(
     budget: float = 0,
     alpha: float = DEFAULT_ALPHA,
     margin: float = 0,
-    batches: int = DEFAULT_BATCHES,
-    batch_size: int = DEFAULT_BATCH_SIZE,
+    batches: int | None = None,
+    batch_size: int | None = None,
     draws: int = DEFAULT_DRAWS,
     seed: int = 0,
     quantile: str = "calibrated",

@@ -12,6 +12,7 @@ from simsets_core.checks import Flags, Floats, InputError, Ints, Progress
 from simsets_core.mdp.exact import tie_tolerance
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.policies import Control, Policy, action_chances, best_action
+from simsets_core.mdp.simulator import SimulatorMDP
 from simsets_core.sets.families import Families
 from simsets_core.sets.samplers import open_sampler, require_sampler
 from simsets_core.sets.samplers.samples import PILOT, Draws, Moves, Sampler, Samples, StateValues
@@ -20,6 +21,8 @@ Seed = int | np.random.Generator | np.random.SeedSequence | None
 
 DEFAULT_BATCHES = 300
 DEFAULT_BATCH_SIZE = 10_000
+# Those would make three million calls of a plain step for each epoch, state and action.
+_SIZE_FOR_PLAIN_STEPS = (30, 100)
 
 
 class Options(TypedDict, total=False):
@@ -72,8 +75,8 @@ class Run:
 def sbpe(
     mdp: MDP,
     policy: Policy,
-    batches: int = DEFAULT_BATCHES,
-    batch_size: int = DEFAULT_BATCH_SIZE,
+    batches: int | None = None,
+    batch_size: int | None = None,
     rng: Seed = 0,
     **options: Unpack[Options],
 ) -> Run:
@@ -81,7 +84,8 @@ def sbpe(
 
     mdp: a FiniteMDP, with or without a horizon, or a SimulatorMDP.
     policy: actions [S] or [T, S], by index or label; {state: action}; or a MixedPolicy.
-    batches, batch_size: each action gets B batches of K draws.
+    batches, batch_size: each action gets B batches of K draws: by default 300 of 10,000, or 30 of 100 for a
+        simulator that takes one transition at a time.
     rng: a seed or a NumPy Generator.
     common_draws: give a simulator's actions the same uniforms in each state, which sharpens their differences.
     curve_batches: draw at least this many batches, for `half_width_curve`. Estimates use only the first B.
@@ -96,8 +100,8 @@ def sbpe(
 
 def sbbi(
     mdp: MDP,
-    batches: int = DEFAULT_BATCHES,
-    batch_size: int = DEFAULT_BATCH_SIZE,
+    batches: int | None = None,
+    batch_size: int | None = None,
     rng: Seed = 0,
     **options: Unpack[Options],
 ) -> Run:
@@ -119,6 +123,16 @@ def as_cells(rows: np.ndarray, allowed: Flags) -> np.ndarray:
     return cells
 
 
+def checked_size(mdp: MDP, batches: int | None, batch_size: int | None) -> tuple[int, int]:
+    """B and K, with the default for this kind of model in place of None."""
+    is_plain = isinstance(mdp, SimulatorMDP) and mdp.is_one_at_a_time
+    usual = _SIZE_FOR_PLAIN_STEPS if is_plain else (DEFAULT_BATCHES, DEFAULT_BATCH_SIZE)
+    return (
+        checks.batches(usual[0] if batches is None else batches),
+        checks.batch_size(usual[1] if batch_size is None else batch_size),
+    )
+
+
 def run_bytes(mdp: MDP, batches: int) -> int:
     """About what a run holds: three numbers a batch for each allowed action, and working room."""
     return 8 * batches * (3 * int(np.count_nonzero(mdp.allowed)) + 4 * mdp.n_states)
@@ -133,15 +147,15 @@ def check_memory(mdp: MDP, batches: int) -> None:
 def _simulate(
     mdp: MDP,
     given: Control | None,
-    batches: int,
-    batch_size: int,
+    batches: int | None,
+    batch_size: int | None,
     rng: Seed,
     common_draws: bool = False,
     curve_batches: int = 0,
     workers: int | None = None,
     progress: Progress | None = None,
 ) -> Run:
-    draws = _checked_draws(batches, batch_size, curve_batches, rng, common_draws)
+    draws = _checked_draws(*checked_size(mdp, batches, batch_size), curve_batches, rng, common_draws)
     check_memory(mdp, draws.drawn)
     if workers is not None:
         workers = checks.whole_number("workers", workers, 1, 1024)
@@ -168,7 +182,6 @@ def _simulate(
 
 
 def _checked_draws(batches: int, batch_size: int, curve_batches: int, rng: Seed, common: bool) -> Draws:
-    batches, batch_size = checks.batches(batches), checks.batch_size(batch_size)
     drawn = max(batches, checks.whole_number("curve_batches", curve_batches, 0, checks.MAX_BATCHES))
     if not isinstance(common, bool | np.bool_):
         raise InputError(f"common_draws must be True or False, not {common!r}.")

@@ -12,7 +12,7 @@ from simsets_core.mdp.exact import require_finite
 from simsets_core.mdp.finite import FiniteMDP
 from simsets_core.mdp.model import MDP
 from simsets_core.mdp.simulator import SimulatorMDP
-from simsets_core.sets.simulation import run_bytes
+from simsets_core.sets.simulation import DEFAULT_BATCH_SIZE, run_bytes
 
 _MAX_TRIES = 12
 
@@ -65,13 +65,14 @@ def smallest_size(
     usual = _within(usual[0], batches), _within(usual[1], batch_sizes)
     # A simulator's draws take time, so its first try is a small one.
     size = (usual[0], batch_sizes[0]) if isinstance(mdp, SimulatorMDP) else usual
+    thorough = usual if size != usual else (usual[0], _within(max(usual[1], DEFAULT_BATCH_SIZE), batch_sizes))
     enough: list[Size] = []
     varied = False
     for attempt in range(_MAX_TRIES):
         width, excess = measure(attempt, *size)
-        if width == 0 and attempt == 0 and size != usual:
+        if width == 0 and attempt == 0 and size != thorough:
             # So few draws may have missed all that is random.
-            size = usual
+            size = thorough
             continue
         # A small run that drew no rare loss looks certain, which a larger one has disproved.
         varied = varied or width > 0

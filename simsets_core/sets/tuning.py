@@ -19,10 +19,9 @@ from simsets_core.sets.quantiles import QUANTILES
 from simsets_core.sets.result import ActionSets, minus_control
 from simsets_core.sets.samplers import require_sampler
 from simsets_core.sets.simulation import (
-    DEFAULT_BATCH_SIZE,
-    DEFAULT_BATCHES,
     Run,
     check_memory,
+    checked_size,
     sbpe,
 )
 from simsets_core.sets.sizing import Size, smallest_size
@@ -31,6 +30,7 @@ SWEPT_ALPHAS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 SWEPT_BATCHES = (10, 20, 50, 100, 200, 500, 1000, 2000)
 SWEPT_BATCH_SIZES = (100, 1000, 10**4, 10**5, 10**6, 10**7)
 MAX_RUNS = 100_000
+_MODELS_OWN: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +51,17 @@ class Study:
     _: KW_ONLY
     alpha: float = DEFAULT_ALPHA
     margin: float = 0.0
-    batches: int = DEFAULT_BATCHES
-    batch_size: int = DEFAULT_BATCH_SIZE
+    batches: int = _MODELS_OWN
+    batch_size: int = _MODELS_OWN
     seed: int = 0
     common_draws: bool = False
     progress: Progress | None = None
 
     def __post_init__(self) -> None:
         require_sampler(self.mdp)
+        batches, batch_size = checked_size(self.mdp, self.batches, self.batch_size)
+        object.__setattr__(self, "batches", batches)
+        object.__setattr__(self, "batch_size", batch_size)
         checks.positive("alpha", self.alpha, 1)
         checks.number("margin", self.margin, 0)
         object.__setattr__(self, "state", self.mdp.state_index(self.state))

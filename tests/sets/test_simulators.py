@@ -210,3 +210,18 @@ def test_one_actions_common_huge_penalty_widens_no_other_interval(common_draws):
     sets = sbmcc(sbpe(simulator, [0], common_draws=common_draws, **SIZE))
     assert sets.members[0, 0].tolist() == [True, False, False]
     assert sets.half_width[0, 0, 1] < 0.02
+
+
+def test_a_plain_step_is_called_thousands_of_times_by_default_and_not_millions():
+    plain = SimulatorMDP.from_step(lambda state, action, rng: (0, rng.random()), 1, 2, 1)
+    for sized in (sbpe(plain, [0]), Study(plain, [0])):
+        assert (sized.batches, sized.batch_size) == (30, 100)
+    assert sbpe(plain, [0], 5).batch_size == 100
+
+
+def test_size_for_looks_further_when_a_small_run_of_a_plain_step_saw_nothing_random():
+    rare = SimulatorMDP.from_step(
+        lambda state, action, rng: (0, action and -float(rng.random() < 2e-5)), 1, 2, 1
+    )
+    assert not sbmcc(sbpe(rare, [0])).half_width.any()
+    assert Study(rare, [0]).size_for(1e-4).half_width > 0

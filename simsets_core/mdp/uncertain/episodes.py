@@ -12,7 +12,21 @@ from simsets_core.mdp.uncertain.counts import ENOUGH_STEPS
 
 ENDS, CUT_OFF = LAST_STEPS = ("ends", "cut off")
 # The headings of a column that puts an episode's rows in order.
-ORDER_HEADINGS = ("epoch", "step", "timestep", "visit", "time", "t", "date", "day", "week", "month", "year")
+ORDER_HEADINGS = (
+    *(
+        "epoch",
+        "step",
+        "timestep",
+        "time_step",
+        "visit",
+        "visit_number",
+        "visit_date",
+        "timestamp",
+        "time",
+        "t",
+    ),
+    *("date", "day", "week", "month", "year"),
+)
 TRUE_MARKS, FALSE_MARKS = ("1", "1.0", "true", "yes"), ("0", "0.0", "false", "no", "")
 # A state is an end if so many arrivals in some rare state would all be cut off less often than this.
 _BY_CHANCE = 0.01
