@@ -33,11 +33,15 @@ class Totals:
         self.matrix, self.block, self.stalled = matrix, block or matrix.shape[0], stalled
 
     def __call__(
-        self, rhs: Floats, guess: Floats | None = None, precision: float = ROUNDING, slack: Floats | float = 0
+        self,
+        rhs: Floats,
+        guess: Floats | None = None,
+        precision: float = ROUNDING,
+        slack: Floats | None = None,
     ) -> Floats:
         """`rhs` is [S] or [S, B], and so is the result. A `guess` [S] only saves time.
 
-        Each equation holds to a share `precision` of its terms, plus its `slack` [S].
+        Each equation holds to a share `precision` of its terms, or else to its `slack` [S].
         """
         if rhs.ndim == 2:
             if self.block <= _FACTORED_FOR_MANY or self._is_banded or _is_narrow(self.matrix):
@@ -52,7 +56,8 @@ class Totals:
         for _ in range(_ROUNDS):
             # Equations are judged one by one, so that a huge value in one state hides no error in another.
             residual = rhs + self.matrix @ total - total
-            tolerance = slack + precision * (size + np.abs(total) + self.matrix @ np.abs(total))
+            for_later = precision * (self.matrix @ np.abs(total)) if slack is None else slack
+            tolerance = precision * (size + np.abs(total)) + for_later
             excess = float((np.abs(residual) / tolerance).max())
             if excess <= 1:
                 return total

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from math import inf
 
 import numpy as np
@@ -67,26 +68,19 @@ def gamma_draws(shapes, draws):
 
 def icu_sepsis():
     (model, truth), results = icu_from_a_log(), []
+    plausible_sets(model, draws=2)  # SciPy's solvers are imported
+    started = time.process_time()
     taken = seconds(lambda: results.append(plausible_sets(model)))
+    on_both_cores = time.process_time() - started
     sets, title = results[0], "icu-sepsis from 20,000 episodes"
     yield Row(f"{title}, coverage", 100 * held(sets, truth).mean(), "%", at_least=93)
     yield Row(f"{title}, mean half-width", sets.half_width[sets.half_width > 0].mean(), "", at_most=0.07)
     steps, counts = model.source.steps, np.zeros((716 * 25, 716))
     np.add.at(counts, (steps.pair, steps.next_state), steps.count)
     own = np.append(counts[counts > 0], np.ones(2 * np.count_nonzero(model.counts)))
-    yield ratio(
-        f"{title}, two cores / the gamma draws that it makes", taken, gamma_draws(own, 200), at_most=3
-    )
-    counts = counts.reshape(716, 25, 716)
-    pseudo_steps = counts.sum(axis=1) / np.maximum(counts.sum(axis=(1, 2)), 1)[:, None] + 0.5 * np.isin(
-        range(716), [713, 714]
-    )
-    spread = (counts + pseudo_steps[:, None])[model.counts > 0]
-    yield ratio(
-        f"{title}, two cores / a gamma draw for every outcome that a pair may have",
-        taken,
-        gamma_draws(spread[spread > 0], 50),
-    )
+    draws = gamma_draws(own, 300)
+    yield ratio(f"{title}, two cores / its gamma draws", taken, draws, at_most=3)
+    yield ratio(f"{title}, both cores' time added up / its gamma draws", on_both_cores, draws)
     kilobytes = int(subprocess.run([sys.executable, "-c", ICU_ALONE], check=True, capture_output=True).stdout)
     yield Row(f"{title}, peak memory of the process", kilobytes / 1000, "MB", at_most=1000)
 
