@@ -251,3 +251,19 @@ def test_a_factor_that_looks_like_a_rate_is_a_question(text, words):
     with pytest.raises(DoubtfulDiscount, match=words):
         discount_from(text)
     assert discount_from(text, meant=True) == float(text)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("watch,well,ill,dead,reward", "treat,well,ill,dead,reward"),
+        ("watch,,,,\n,well,ill,dead,reward", ",,,,\ntreat,,,,\n,well,ill,dead,reward"),
+        ("My model\n\nwatch\nfrom,well,ill,dead,reward", "treat"),
+    ],
+    ids=["corners", "titles", "one header"],
+)
+def test_matrices_one_under_another_are_read(first, second):
+    text = f"{first}\nwell,.8,.1,.1,1\nill,0,.7,.3,.6\n{second}\nwell,.9,.1,0,.9\nill,.3,.6,.1,.5\n"
+    mdp = read_model(text.encode(), 2, name="stacked.csv")
+    assert (mdp.state_labels, mdp.action_labels) == (("well", "ill", "dead"), ("watch", "treat"))
+    assert solve(mdp).action_values[0, 1] == pytest.approx([0.6 + 0.7 * 0.6, 0.5 + 0.3 + 0.6 * 0.6])

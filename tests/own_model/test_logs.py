@@ -157,3 +157,8 @@ def test_the_page_asks_about_last_steps_and_the_answer_can_be_changed(open_page)
     assert "from 5 logged steps" in text_of(page)
     control(page, "After a last step").select("The record was cut off").run()
     assert "from 3 logged steps" in text_of(page)
+
+
+def test_labels_that_were_joined_are_named():
+    file = open_model(VISITS.assign(state=["ill", "Ill", "well", "well", "ill "]), last_step="ends")
+    assert any(note.startswith("Read as one label: 'ill' = 'Ill'.") for note in file.notes)

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Self
 
 from simsets_core.checks import InputError
@@ -51,10 +52,22 @@ class ModelFile:
                 f"Nothing leads to {abridged(map(quoted, unreached), 6, counted=True)}. "
                 "Check that no end state is the same state by another name."
             )
-        notes += self._log_notes(self.content)
+        notes += [*self._joined_labels(), *self._log_notes(self.content)]
         if self.amounts == {"cost"}:
             notes.append("There are costs and no QALYs, so the reward is minus the cost.")
         return notes
+
+    def _joined_labels(self) -> Iterator[str]:
+        """Counts and logs have no sums to show that "Aa" and "aa" are two labels."""
+        if not self.fields or self.form not in (Form.COUNTS, Form.LOG):
+            return
+        for fields in (("state", "next_state"), ("action",)):
+            spellings: dict[str, list[str]] = {}
+            columns = (self.fields.used[field].labels for field in fields if field in self.fields.used)
+            for label in dict.fromkeys(chain.from_iterable(columns)):
+                spellings.setdefault(label.casefold(), []).append(quoted(label))
+            if joined := [" = ".join(alike) for alike in spellings.values() if len(alike) > 1]:
+                yield f"Read as one label: {abridged(joined, 6, counted=True)}. If they differ, rename one."
 
     def _log_notes(self, listing: Listing) -> Iterator[str]:
         if not (listing.logged and self.fields):
@@ -158,9 +171,14 @@ class ModelFile:
 
 
 def model_table(source: Source, name: str | None, columns: Mapping[str, str], encoding: str | None) -> Table:
-    """The file's table. A workbook that names no action in a column has a sheet for each."""
+    """The file's table. Where no column names the action, each has a matrix or a sheet of its own."""
     table = table_of(source, name, encoding, columns.values())
-    if len(table.sheets) < 2 or table is source or Fields(table, columns).peek("action"):
+    fields = Fields(table, columns)
+    if table is source or fields.peek("action"):
+        return table
+    if not fields.peek("next_state") and (whole := matrix.unstacked(table)) is not table:
+        return whole
+    if len(table.sheets) < 2:
         return table
     return matrix.stacked_sheets(
         table, lambda sheet: table_of(source, name, encoding, columns.values(), sheet)

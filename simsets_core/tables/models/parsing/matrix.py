@@ -75,6 +75,38 @@ def next_states(fields: Fields) -> tuple[list[str], Floats]:
     )
 
 
+def unstacked(table: Table) -> Table:
+    """Matrices one under another, as one table with a column `action`; any other table as it is.
+
+    Each is named in its corner, or in a row of its own above it.
+    """
+    first, *others = table.columns
+    keys = [label_key(column.heading) for column in others]
+    if not _headed_by(first):
+        return table
+    action, has_titles, named = "", False, {}
+    for position, (label, *cells) in enumerate(
+        zip(*(column.labels for column in table.columns), strict=True)
+    ):
+        if list(map(label_key, cells)) == keys:
+            action = label or action
+        elif not any(cells) and label_key(label) not in keys:
+            action, has_titles = label, has_titles or not any(named.values())
+        else:
+            named[position] = action
+    top = table.title if has_titles else first.heading
+    if not any(named.values()) or not top:
+        return table
+    stacked = Table(
+        ["action", "state", *table.headings[1:]],
+        [[name or top for name in named.values()], *([c.cells[at] for at in named] for c in table.columns)],
+        table.rows[list(named)].tolist(),
+        separator=table.separator,
+    )
+    stacked.notes, stacked.encoding = table.notes, table.encoding
+    return stacked
+
+
 def stacked_sheets(first: Table, read_sheet: Callable[[str], Table]) -> Table:
     """The sheets that are headed like `first`, as one table whose column `action` holds their names."""
     keys = sorted(map(name_key, first.headings))
