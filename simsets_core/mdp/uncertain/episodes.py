@@ -162,4 +162,4 @@ def times(cells: Sequence[Any] | pd.Series) -> Floats:
         if not np.isnan(numbers[0]):
             return numbers
     dates = pd.to_datetime(column, format="ISO8601", errors="coerce", utc=True)
-    return (dates - dates.min()).dt.total_seconds().to_numpy(float, na_value=np.nan)
+    return np.asarray((dates - dates.min()).dt.total_seconds(), float)

@@ -84,7 +84,8 @@ def unstacked(table: Table) -> Table:
     keys = [label_key(column.heading) for column in others]
     if not _headed_by(first):
         return table
-    action, has_titles, named = "", False, {}
+    action, has_titles = "", False
+    named: dict[int, str] = {}
     for position, (label, *cells) in enumerate(
         zip(*(column.labels for column in table.columns), strict=True)
     ):
