@@ -123,7 +123,7 @@ class PatientSets:
 
 def model_provenance(model: Model, **settings: Any) -> dict[str, Any]:
     """The patient, the assumptions and any further `settings`, under the names of the command's options."""
-    patient = vars(model.patient) | {"avoid": " ".join(model.patient.avoid)}
+    patient: dict[str, Any] = vars(model.patient) | {"avoid": " ".join(model.patient.avoid)}
     patient["start_age"] = patient.pop("age")
     patient["measured_sbp"], patient["measured_dbp"] = patient.pop("sbp"), patient.pop("dbp")
     patient["regimen_standard"], patient["regimen_half"] = patient.pop("regimen")

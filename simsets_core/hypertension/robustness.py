@@ -2,13 +2,14 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simsets_core.checks import Flags
 from simsets_core.hypertension.analysis import PatientSets, find_sets
-from simsets_core.hypertension.assumptions import ASSUMPTIONS, Assumptions
+from simsets_core.hypertension.assumptions import ASSUMPTIONS
 from simsets_core.hypertension.models.model import Model
 
 _VARIED = {"dislike_days": "dislike", "drug_effect": "drug effect", "baseline_risk": "risk", "harms": "harms"}
@@ -35,8 +36,8 @@ def robustness(result: PatientSets) -> pd.DataFrame:
     settings, changes = result.settings, scenarios(result.model)
 
     def members(name: str, factor: float) -> Flags:
-        value = min(getattr(settings.assumptions, name) * factor, ASSUMPTIONS[name].high)
-        varied = replace(settings, assumptions=Assumptions(**vars(settings.assumptions) | {name: value}))
+        value: Any = min(getattr(settings.assumptions, name) * factor, ASSUMPTIONS[name].high)
+        varied = replace(settings, assumptions=replace(settings.assumptions, **{name: value}))
         return find_sets(result.model.patient, varied).members.ravel()
 
     # The draws release the GIL and are about half the work, so a third thread would only wait.

@@ -10,8 +10,8 @@ def main(names):
         path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*")
     )
     missed = False
-    print("| what | measured | target | detail |\n|---|---|---|---|")
     for name in names:
+        print(f"\n## {name}\n\n| what | measured | target | detail |\n|---|---|---|---|", flush=True)
         for row in importlib.import_module(f"tests.benchmarks.bench_{name}").rows():
             bounds = (("≤", row.at_most), ("≥", row.at_least))
             target = ", ".join(f"{sign} {bound:,g}" for sign, bound in bounds if bound is not None)
