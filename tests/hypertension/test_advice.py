@@ -33,8 +33,8 @@ THREE = "losartan 100, amlodipine 10, chlorthalidone 25"
             {"drugs": "ramipril 5", "avoid": "angioedema"},
             "Stop ramipril; add amlodipine 2.5 mg; review within days.",
         ),
-        ({"avoid": "high-potassium, gout, ccb"}, "Refer, as no drug is left to add; review in a month."),
-        ({"drugs": THREE, "egfr": 40}, "Refer, as no drug is left to add; review in a month."),
+        ({"avoid": "high-potassium, gout, ccb"}, "Refer to a specialist; review in a month."),
+        ({"drugs": THREE, "egfr": 40}, "Refer to a specialist; review in a month."),
         ({"drugs": THREE, "egfr": 40, "sbp": 134}, "Continue as now; review in 3–6 months."),
         (
             {"drugs": "amlodipine 10, hctz 25", "sex": "female", "age": 45},

@@ -151,7 +151,7 @@ def _without_a_step(model: Model) -> tuple[str, str]:
         return "No drug needed", "recheck BP in a year"
     high = over_goal and (patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1])
     if high and nothing_left(model):
-        return "Refer, as no drug is left to add", "review in a month"
+        return "Refer to a specialist", "review in a month"
     action = "Continue as now" if patient.treated else "Lifestyle change; no drug yet"
     return action, "review in a month" if high else "review in 3–6 months"
 
@@ -190,7 +190,7 @@ def _likely_end(model: Model) -> str:
     reached = f"BP about {pressure(model.sbp[0, action], model.dbp[0, action])}"
     if model.regimens[action] != first:
         reached = f"Likely to end on {model.names[action]}, with {reached}"
-    if hold and model.over_goal[0, action]:
+    if hold and model.over_goal[0, action] and not nothing_left(model):
         waiting = "over the goal, until pregnancy is asked about"
         return f"{reached}: {waiting if waits_on_pregnancy(model) else _HOLDS[hold]}."
     if model.too_low[0, action]:
