@@ -33,7 +33,8 @@ BATCHES = slide("Batches (B)")
 SETS_CONTROLS = {
     "B": BATCHES,
     "α": slide("Significance level"),
-    "K": slide("Draws in a batch"),
+    # The stop to the left of the default has the same K, and would repaint nothing.
+    "K": slide("Draws in a batch", "ArrowRight", "ArrowLeft"),
     "the margin": typed("Margin", "2", "1"),
     "the kind of set": click("Near-optimal", "Similar"),
 }
