@@ -25,8 +25,8 @@ WITHOUT_BURSTS = f"""
 import sys
 import streamlit as st
 sys.path.insert(0, {str(ROOT)!r})
-from app import main
-app = st.App(main)
+from app import InTurn, Middleware, SameOriginOnly, main
+app = st.App(main, middleware=[Middleware(SameOriginOnly), Middleware(InTurn)])
 """
 EMPTY_CONTROLS = (slide("Control"), typed("Control", "2", "1"), click("other", "one"))
 BATCHES = slide("Batches (B)")
