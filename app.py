@@ -5,7 +5,6 @@ from pathlib import Path
 import streamlit as st
 from starlette.middleware import Middleware
 
-from simsets_core.ui.shell.delivery import InOneBurst
 from simsets_core.ui.shell.errors import show_fault
 from simsets_core.ui.shell.layout import page_frame
 from simsets_core.ui.shell.origins import SameOriginOnly
@@ -38,6 +37,6 @@ def main() -> None:
 # With a pages/ folder, only st.App makes a deep link on a cold server go through main().
 app = st.App(
     main,
-    middleware=[Middleware(SameOriginOnly), Middleware(InOneBurst), Middleware(InTurn)],
+    middleware=[Middleware(SameOriginOnly), Middleware(InTurn)],
     on_script_error=show_fault,
 )

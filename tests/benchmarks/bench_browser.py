@@ -21,13 +21,6 @@ controls = {
 }
 st.write(controls[st.query_params.get("control", "slide")]())
 """
-WITHOUT_BURSTS = f"""
-import sys
-import streamlit as st
-sys.path.insert(0, {str(ROOT)!r})
-from app import InTurn, Middleware, SameOriginOnly, main
-app = st.App(main, middleware=[Middleware(SameOriginOnly), Middleware(InTurn)])
-"""
 EMPTY_CONTROLS = (slide("Control"), typed("Control", "2", "1"), click("other", "one"))
 BATCHES = slide("Batches (B)")
 SETS_CONTROLS = {
@@ -48,20 +41,20 @@ def script(folder, name, source):
 def rows():
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         shutil.copytree(ROOT / ".streamlit", Path(folder, ".streamlit"))
-        empty, unbatched = script(folder, "empty.py", EMPTY_PAGE), script(folder, "plain.py", WITHOUT_BURSTS)
+        empty = script(folder, "empty.py", EMPTY_PAGE)
         empty_start = cold_start(browser, '[data-testid="stMarkdown"]', **empty)
         start = cold_start(browser, f"{CHARTS} .marks")
         yield Row(
             "Cold start to the drawn figure", start, "s", detail=f"an empty page: {duration(empty_start)}"
         )
-        with serving(**empty) as empty_server, serving() as server, serving(**unbatched) as (other, _):
-            controls = open_pages(browser, server[0], empty_server[0], other)
+        with serving(**empty) as empty_server, serving() as server:
+            controls = open_pages(browser, server[0], empty_server[0])
             times = medians(controls)
             yield from repaint_rows(times)
             yield from work_rows(controls, server[1], empty_server[1])
 
 
-def open_pages(browser, address, empty, unbatched):
+def open_pages(browser, address, empty):
     def tab(path="", server=address):
         return visit(new_page(browser), f"{server}/{path}")
 
@@ -78,7 +71,6 @@ def open_pages(browser, address, empty, unbatched):
         "Plan": (tab("plan"), BATCHES),
         "Trade-offs": (tab("tradeoffs"), slide("give up", "ArrowRight", "ArrowLeft")),
         "Paper": (tab("paper"), BATCHES),
-        "without bursts": (tab(server=unbatched), BATCHES),
     }
 
 
@@ -97,9 +89,6 @@ def repaint_rows(times):
     for page in ("Robustness", "Plan", "Trade-offs"):
         yield ratio(f"Repaint of {page} / Sets", times[page], sets, at_most=1.5)
     yield ratio("Repaint of Paper, four patients / Sets", times["Paper"], sets)
-    yield ratio(
-        "Repaint of Sets, sent element by element / in one burst", times["without bursts"], sets, at_least=1
-    )
 
 
 def work_rows(controls, server, empty_server):
