@@ -15,7 +15,7 @@ from simsets_core.ui.shell.controls import simulation_controls
 from simsets_core.ui.shell.drawing import show_figure
 from simsets_core.ui.shell.html import heading_html, key_html, labelled, show_html, table_html, tag
 
-controls = simulation_controls()
+controls = simulation_controls(None)
 controls["margin_days"] = tour_margin()
 settings = Settings(evidence="2017", **controls)
 results = {

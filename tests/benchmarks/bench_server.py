@@ -36,7 +36,7 @@ class User:
             charts += element.HasField("vega_lite_chart")
             if element.text_input.label == "Seed":
                 self.seed_widget = element.text_input.id
-        assert charts == 2
+        assert charts == 1
         return time.perf_counter() - start
 
     async def explore(self, changes, rng):

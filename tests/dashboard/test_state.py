@@ -166,3 +166,17 @@ def test_streamlits_promotion_is_never_shown(server, tab):
         tab.evaluate(f"document.body.innerHTML += `<p data-testid={name}>Enable skills</p>`")
         expect(tab.get_by_test_id(name)).to_be_hidden()
     assert "stSkillsNudge" in bundle.text(), "Streamlit has renamed it"
+
+
+def test_the_default_k_is_named_and_follows_the_model(server, tab):
+    sidebar = visit(tab, server).get_by_test_id("stSidebar")
+    assert "100,000 (default)" in sidebar.inner_text()
+    click(tab, "Model and assumptions")
+    click(tab, "The paper's model (2017)")
+    assert "the paper's" in sidebar.inner_text()
+    go_to(tab, "Plan")
+    click(tab, "Model and assumptions")
+    click(tab, "Today's practice (2025)")
+    assert "100,000 (default)" in sidebar.inner_text()
+    assert "K=" not in tab.url
+    assert "healthy days against staying as now" in main_text(tab)

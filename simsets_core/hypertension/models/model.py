@@ -121,6 +121,8 @@ class Evidence:
     ages: tuple[int, int]
     years: int
     margin_days: float = 0
+    batch_size: int | None = None
+    """The default K, if it is the same for every patient."""
     names_drugs: bool = False
     unused: tuple[str, ...] = ()
     """Fields of Patient and Assumptions that it ignores."""

@@ -97,7 +97,7 @@ def model_sidebar(*, any_kind: bool = False) -> tuple[OwnModel, dict[str, Any]]:
             shown = SETTINGS_OF[SIMILAR]
         else:
             shown = own.problem.settings_of(own.kind)
-        controls = simulation_controls(shown)
+        controls = simulation_controls(DEFAULT_BATCH_SIZE, shown)
     return own, controls | {"batch_size": controls["batch_size"] or DEFAULT_BATCH_SIZE}
 
 

@@ -74,7 +74,7 @@ def setting_controls(simulated: bool = True, cohort: bool = False) -> dict[str, 
         if simulated:
             values = {
                 "margin_days": margin_control(),
-                **simulation_controls(("alpha", "batches", "batch_size")),
+                **simulation_controls(evidence.batch_size, ("alpha", "batches", "batch_size")),
             }
         with st.expander("Model and assumptions", key="assumptions panel", on_change="rerun") as panel:
             # Every widget slows every repaint, so while it is closed only those that need checking are drawn.

@@ -21,7 +21,7 @@ from simsets_core.ui.shell.widgets import Bound, Shown, bind
 
 BATCHES = (10, 20, 30, 50, 100, 150, 200, 300, 400, 500, 700, 1000, 1500, 2000)
 BATCH_SIZES = (*(step * 10**power for power in range(2, 7) for step in (1, 2, 5)), 10**7)
-_PLACE_OF_DEFAULT_SIZE = 100_000.5
+_USUAL_PAPER_SIZE = 10_000
 
 
 class _Slider(NamedTuple):
@@ -44,9 +44,8 @@ _SLIDERS = {
     "batch_size": _Slider(
         "Draws in a batch (K)",
         BATCH_SIZES,
-        lambda size: "default" if size is None else f"{size:,}",
-        "Simulated outcomes of each choice in one batch. More give sharper sets, and take no longer. The default is "
-        "100,000 for a patient, the paper's size with its model, and 10,000 for your own model.",
+        "{:,}".format,
+        "Simulated outcomes of each choice in one batch. More give sharper sets, and take no longer.",
     ),
 }
 
@@ -75,14 +74,20 @@ def set_controls(**values: Any) -> None:
             setattr(controls, each.name, values[each.name])
 
 
-def simulation_controls(shown: Collection[str] = (*_SLIDERS, "seed")) -> dict[str, Any]:
-    """α, B, K and the seed, named as in Settings. K is None at its default, which depends on the model.
+def simulation_controls(
+    default_size: int | None, shown: Collection[str] = (*_SLIDERS, "seed")
+) -> dict[str, Any]:
+    """α, B, K and the seed, named as in Settings. K is None at its default.
 
+    `default_size` is that default, or None for the paper's, which differs between patients.
     Only those in `shown` get a control. A seed that gets none is not checked.
     """
     controls = part(Controls)
     with st.sidebar.container(key="simulation"):
-        values = {name: _slider(name) if name in shown else getattr(controls, name) for name in _SLIDERS}
+        values = {
+            name: _slider(name, default_size) if name in shown else getattr(controls, name)
+            for name in _SLIDERS
+        }
         return values | {"seed": seed_control() if "seed" in shown else controls.seed}
 
 
@@ -98,14 +103,24 @@ def seed_control() -> int:
     return seed
 
 
-def _slider(name: str) -> Any:
+def _slider(name: str, default_size: int | None) -> Any:
     controls, default, slider = part(Controls), getattr(DEFAULTS, name), _SLIDERS[name]
     bound = bind(controls, name)
+    if default is None:
+        # With other words on its stops, it must be another widget.
+        bound = bound._replace(name=f"{name} {default_size}")
     if bound.value not in (*slider.stops, default):
         controls.between_stops[name] = bound.value
     stops = {*slider.stops, default, controls.between_stops.get(name, default)}
-    in_order = sorted(stops, key=lambda stop: stop or _PLACE_OF_DEFAULT_SIZE)
-    return widgets.slider(slider.label, bound, in_order, slider.shown, help=slider.help)
+    in_order = sorted(stops, key=lambda stop: stop or (default_size or _USUAL_PAPER_SIZE) + 0.5)
+    unset = f"{default_size:,} (default)" if default_size else "the paper's"
+    return widgets.slider(
+        slider.label,
+        bound,
+        in_order,
+        lambda stop: unset if stop is None else slider.shown(stop),
+        help=slider.help,
+    )
 
 
 def margin_control() -> float | None:

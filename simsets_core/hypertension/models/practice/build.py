@@ -247,6 +247,7 @@ PRACTICE = Evidence(
     ages=(30, 79),
     years=10,
     margin_days=1,
+    batch_size=BATCH_SIZE,
     names_drugs=True,
     unused=("black",),
     uncertain=UNCERTAIN,
