@@ -72,6 +72,7 @@ class Alert(Enum):
     KIDNEYS_UNPROTECTED = auto()
     YOUNG_ONSET = auto()
     PREGNANCY_POSSIBLE = auto()
+    UNSAFE_IF_PLANS_CHANGE = auto()
     CONFIRM_DIAGNOSIS = auto()
     BLOOD_TEST = auto()
 
@@ -151,7 +152,7 @@ def findings(model: Model, planned: Regimen | None = None) -> list[Finding]:
     to_take = tuple(Dose(*amount) for amount in planned.amounts) if named else ()
     rising = tuple(dose for dose in to_take if dose.mg > dict(taken).get(dose.name, 0))
     slots, urgent = {dose.drug.slot for dose in taken}, urgency(patient.sbp, patient.dbp)
-    of_childbearing_age = patient.asked_about_pregnancy and not patient.may_become_pregnant
+    unsafe = patient.asked_about_pregnancy and _of(taken + to_take, *UNSAFE_IN_PREGNANCY)
     avoided = _of(taken, *patient.classes_to_avoid, *model.avoided)
     dangerous = bool(set(reasons_against(patient, avoided)) & set(DANGEROUS_REASONS))
     reached_dbp = (
@@ -173,10 +174,7 @@ def findings(model: Model, planned: Regimen | None = None) -> list[Finding]:
             and bool(classes_of(to_take) & {ACE, ARB, MRA})
             and _of(taken + to_take, POTASSIUM_SPARING, ACE, ARB, MRA),
         ),
-        Alert.UNSAFE_IN_PREGNANCY: (
-            Severity.CAUTION if patient.pregnancy_unanswered else Severity.ROUTINE,
-            of_childbearing_age and _of(taken + to_take, *UNSAFE_IN_PREGNANCY),
-        ),
+        Alert.UNSAFE_IN_PREGNANCY: (Severity.CAUTION, patient.pregnancy_unanswered and unsafe),
         Alert.PREGNANCY_UNANSWERED: (Severity.CAUTION, named and patient.pregnancy_unanswered),
         Alert.KIDNEY_SPECIALIST: (Severity.CAUTION, patient.egfr < SEVERE_KIDNEY_DISEASE_EGFR),
         Alert.RESISTANT: (Severity.CAUTION, over_goal and slots >= set(FIRST_LINE)),
@@ -188,6 +186,7 @@ def findings(model: Model, planned: Regimen | None = None) -> list[Finding]:
             patient.age < YOUNG_ONSET_AGE and (patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1]),
         ),
         Alert.PREGNANCY_POSSIBLE: (Severity.ROUTINE, named and bool(patient.may_become_pregnant)),
+        Alert.UNSAFE_IF_PLANS_CHANGE: (Severity.ROUTINE, patient.may_become_pregnant is False and unsafe),
         Alert.CONFIRM_DIAGNOSIS: (Severity.ROUTINE, over_goal and not patient.treated and not urgent),
         Alert.BLOOD_TEST: (Severity.ROUTINE, _of(rising, *UNSAFE_IN_PREGNANCY, THIAZIDE)),
     }

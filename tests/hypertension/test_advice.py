@@ -110,7 +110,7 @@ WOMAN = {"sex": "female", "age": 45}
         (WOMAN, "PREGNANCY_UNANSWERED"),
         (WOMAN | {"may_become_pregnant": False}, ""),
         (WOMAN | {"drugs": "ramipril 5"}, "UNSAFE_IN_PREGNANCY PREGNANCY_UNANSWERED"),
-        (WOMAN | {"drugs": "ramipril 5", "may_become_pregnant": False}, "UNSAFE_IN_PREGNANCY"),
+        (WOMAN | {"drugs": "ramipril 5", "may_become_pregnant": False}, "UNSAFE_IF_PLANS_CHANGE"),
         (WOMAN | {"drugs": "ramipril 5", "may_become_pregnant": True}, "TAKES_AVOIDED PREGNANCY_POSSIBLE"),
         ({"sbp": 132}, "BLOOD_TEST"),
         ({"sbp": 134, "drugs": THREE}, "RESISTANT"),

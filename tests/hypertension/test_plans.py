@@ -24,7 +24,7 @@ from simsets_core.hypertension.models import EVIDENCE
 from simsets_core.hypertension.models.published import life_table
 from simsets_core.hypertension.plans.choosing import names_of
 from simsets_core.hypertension.plans.outcomes import drawn_outcome, kept_throughout, outcome_of
-from simsets_core.hypertension.report.plan import describe, plan_cautions
+from simsets_core.hypertension.report.plan import describe, option_rows, plan_cautions
 from tests.hypertension.patients import any_patient
 from tests.hypertension.toy import TOY
 
@@ -182,6 +182,8 @@ def test_changes_act_as_published_and_on_the_plan_alone():
         assert review.outcomes["As now"] == plain.outcomes["As now"]
         assert options.days[name] == pytest.approx(review.comparison().days_over_as_now[0])
     assert reviews["lifestyle"].by_year().loc[0, ["sbp", "dbp"]].tolist() == [155, 89]
+    marked = [row[0] for row in option_rows(reviews["statin"]) if "in the plan" in row[0]]
+    assert marked == ["Start a statin (in the plan)"]
     assert options.regimen["one-more-drug"] == "losartan 25"
     assert options.days["one-more-drug"] == pytest.approx(
         review_plan(result, "losartan 25").comparison().days_over_as_now[0]

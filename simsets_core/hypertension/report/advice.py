@@ -48,8 +48,9 @@ _ALERTS = {
     Alert.TAKES_AVOIDED: "Taken now, but to be avoided{why}: {every}.",
     Alert.RAISES_POTASSIUM: "{every} together can raise potassium dangerously.",
     Alert.UNSAFE_IN_PREGNANCY: "Not safe in pregnancy: {every}. Discuss contraception.",
+    Alert.UNSAFE_IF_PLANS_CHANGE: "Not safe in pregnancy, should that become possible: {every}.",
     Alert.PREGNANCY_UNANSWERED: "May she become pregnant? Until that is answered, no ACE inhibitor, ARB or "
-    "spironolactone is started or raised.",
+    "spironolactone is added or raised.",
     Alert.KIDNEY_SPECIALIST: f"eGFR is under {SEVERE_KIDNEY_DISEASE_EGFR}: seek specialist advice.",
     Alert.RESISTANT: "Over goal on three first-line drugs: check adherence and home BP; test for aldosteronism.",
     Alert.NO_DRUG_LEFT: "No drug is left to add: refer if BP stays over the goal.",
@@ -72,7 +73,7 @@ INDICATIONS = {
 _HOLDS = {
     Hold.TOO_LOW: "over the goal, but more would take BP too low",
     Hold.NO_DRUG_LEFT: "over the goal, but no drug is left to add",
-    Hold.NEAR_GOAL: "just over the goal, which is not worth another drug",
+    Hold.NEAR_GOAL: "over the goal, but not by enough for another drug",
     Hold.STEPS_USED: "still over the goal, so more will be needed",
 }
 

@@ -24,7 +24,7 @@ FIELD_HELP = {
     "statin": "Tick only if the cholesterol was measured on it. To try starting one, see Plan.",
     "albuminuria": "Urine albumin of 30 mg/g (3 mg/mmol) or more.",
     "frail": "Moderate or severe frailty, repeated falls, or dizziness on standing.",
-    "may_become_pregnant": "Until this is answered, no ACE inhibitor, ARB or spironolactone is started or raised.",
+    "may_become_pregnant": "Until this is answered, no ACE inhibitor, ARB or spironolactone is added or raised.",
     "drugs": "BP drugs taken now, in mg a day, as in “lisinopril 20, amlodipine 5”.",
 }
 _STAGES = {

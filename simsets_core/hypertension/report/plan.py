@@ -148,6 +148,8 @@ def option_rows(review: PlanReview) -> list[list[str]]:
             title += f": {step_between(model, before, model.regimen_of(option['regimen']))}"
         if not option["allowed"]:
             title += " (not allowed)"
+        if option["option"] in [change.value for change in review.changes]:
+            title += " (in the plan)"
         changes = (-100 * option["events_avoided"], 100 * option["added_harms"])
         rows.append([title, signed(option["days"]), *(signed(round(change, 1)) for change in changes)])
     return [["Added to this plan", "Healthy days", "Events, of 100", "Harms, per 100"], *rows] if rows else []
