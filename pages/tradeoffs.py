@@ -4,17 +4,14 @@ from pathlib import Path
 
 import streamlit as st
 
-from simsets_core.hypertension.plans.choosing import names_of
 from simsets_core.hypertension.report.sets import years_without_choice
 from simsets_core.ui.patient import tradeoffs
 from simsets_core.ui.patient.consultation import consultation_sidebar, show_patient
-from simsets_core.ui.patient.state import visit
 from simsets_core.ui.patient.undominated import show_preferences, show_undominated
 from simsets_core.ui.sets.answer import safety_html
 from simsets_core.ui.shell.errors import MissingInput
 from simsets_core.ui.shell.files import download_table
 from simsets_core.ui.shell.html import show_html, tag
-from simsets_core.ui.shell.widgets import pressed
 
 consultation = consultation_sidebar(simulated=False)
 model = consultation.model()
@@ -38,11 +35,9 @@ with right:
         )
 
 tradeoffs.show_chosen(front, plan, title)
-with st.container(horizontal=True):
+with st.container(horizontal=True, vertical_alignment="center"):
     tradeoffs.step_controls(fronts, plan)
-    if pressed("Open it on the Plan page", type="primary"):
-        visit().plan.keep(model.evidence.name, names_of(model, plan))
-        visit().plan.changes = ()
+    if tradeoffs.open_on_plan(model, plan):
         st.switch_page(Path(__file__).with_name("plan.py"))
 
 for heading, show in {

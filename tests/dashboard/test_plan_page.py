@@ -130,6 +130,24 @@ def test_the_keyboard_steps_along_the_front_of_events_against_harms(open_page):
     assert chosen().Plan in front.Plan.tolist()
 
 
+@pytest.mark.parametrize(
+    ("regimen", "title", "warned"),
+    [
+        ("lisinopril 40 + amlodipine 5", "Your own plan's BP drugs", False),
+        ("losartan 100 + indapamide 2.5", "The guideline's plan", True),
+    ],
+)
+def test_trade_offs_shows_the_users_own_plan_or_warns_of_replacing_it(open_page, regimen, title, warned):
+    page = open_page("tradeoffs")
+    state_of(page, Visit).plan.keep("2025", (regimen,))
+    page.run()
+    assert not page.exception
+    assert f"{title}:" in text_of(page)
+    assert any("replaces your own plan" in caption.value for caption in page.caption) == warned
+    control(page, "Lighter").click().run()
+    assert any("replaces your own plan" in caption.value for caption in page.caption)
+
+
 def test_a_patient_with_no_alternative_gets_the_reason_and_no_front(open_page):
     page = open_page("tradeoffs", own_patient(age=40, sbp=110, dbp=68))
     assert "only the guideline's choice is allowed" in text_of(page)

@@ -9,7 +9,7 @@ import streamlit as st
 
 from simsets_core.charts.patient.tradeoffs import front_chart, front_points, harm_points, spread_along
 from simsets_core.hypertension.models.model import Model
-from simsets_core.hypertension.plans.choosing import Plan, names_of, with_plan
+from simsets_core.hypertension.plans.choosing import Plan, WrittenPlan, names_of, with_plan
 from simsets_core.hypertension.plans.fronts import (
     BURDEN_UNITS,
     DEFAULT_MEASURE,
@@ -24,7 +24,7 @@ from simsets_core.hypertension.report.advice import HARMS_PASS
 from simsets_core.hypertension.report.fronts import DAILY_UNITS, guideline_verdict, point_effect
 from simsets_core.hypertension.report.numbers import counted, span
 from simsets_core.hypertension.report.plan import describe
-from simsets_core.ui.patient.state import visit
+from simsets_core.ui.patient.state import Start, visit
 from simsets_core.ui.shell import widgets
 from simsets_core.ui.shell.clicks import draw_clickable
 from simsets_core.ui.shell.html import labelled, show_html, tag
@@ -89,7 +89,30 @@ def chosen_plan(fronts: Fronts) -> tuple[Plan, str]:
         return with_plan(front.model, current.plan.picked[1])[1], "The plan you chose"
     if current.dislike_days is not None:
         return front.plans[front.preferred(current.dislike_days)], "The highest plan at that preference"
+    if own := _own_plan(front.model):
+        model, plan = with_plan(front.model, own)
+        # A regimen that only the plan holds has no place on this model's fronts.
+        if model is front.model:
+            return plan, "Your own plan's BP drugs"
     return front.model.guideline_plan, "The guideline's plan"
+
+
+def _own_plan(model: Model) -> WrittenPlan | None:
+    choice = visit().plan
+    own = choice.own.get(model.evidence.name) if choice.start is Start.OWN else None
+    return names_of(*with_plan(model, own)) if own else None
+
+
+def open_on_plan(model: Model, plan: Plan) -> bool:
+    """The button that makes `plan` the user's own. It says so if that replaces another."""
+    choice, written, own = visit().plan, names_of(model, plan), _own_plan(model)
+    opened = widgets.pressed("Open it on the Plan page", type="primary")
+    if own and own != written:
+        st.caption("It replaces your own plan there.")
+    if opened and own != written:
+        choice.keep(model.evidence.name, written)
+        choice.changes = ()
+    return opened
 
 
 def show_chosen(front: Front, plan: Plan, title: str) -> None:
