@@ -31,9 +31,8 @@ with answer:
     inputs = (model, settings.margin, consultation.units)
     show_html(remembered("answer", inputs, lambda: answer_html(result, consultation.units)))
 
-if (model.allowed.sum(axis=1) > 1).any():
-    show_patient_sets(result, robust)
-else:
+show_patient_sets(result, robust)
+if not model.has_choice:
     st.info(f"There is nothing to compare. {years_without_choice(model)}")
 show_how_to_read(result)
 download_table("Download CSV", lambda: result.to_frame(with_settings=True), "sets")

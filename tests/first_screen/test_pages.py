@@ -121,3 +121,17 @@ def test_what_the_paper_page_says_of_the_papers_risk_is_so(open_page):
     ]
     assert f"any sex or race is {max(risks):.1%}" in WHY_THEY_DIFFER
     assert WHY_THEY_DIFFER in text_of(open_page("paper"))
+
+
+def test_a_patient_with_no_alternative_still_sees_now_and_the_guidelines_path(open_page):
+    patient = Patient(
+        age=58, sex="male", sbp=178, dbp=104, total_cholesterol=200, hdl=45, drugs="lisinopril 20"
+    )
+    page, model = (
+        open_page("sets", own_patient(sbp=178.0, dbp=104.0, hdl=45.0, drugs=("lisinopril 20",))),
+        build_model(patient),
+    )
+    assert list(figure_of(page).row_names) == [
+        model.names[a] for a in sorted({model.now, *model.guideline_plan})
+    ]
+    assert "only the guideline's choice is allowed" in text_of(page)

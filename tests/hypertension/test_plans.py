@@ -134,13 +134,17 @@ def test_a_review_compares_with_staying_as_now_and_marks_the_years_to_mind():
 @pytest.mark.parametrize(
     ("change", "regimen", "reason"),
     [
-        ({"avoid": "gout"}, "lisinopril 20 + indapamide 2.5", "holds a drug to be avoided"),
+        ({"avoid": "gout"}, "lisinopril 20 + indapamide 2.5", "would hold a drug to be avoided"),
         (
             {"sex": "female", "age": 45},
             "lisinopril 40 + amlodipine 5",
-            "starts or raises a drug that is not safe",
+            "would start or raise a drug that is not safe",
         ),
-        ({"drugs": "verapamil 240"}, "losartan 50 + amlodipine 5 + verapamil 240", "starts or raises a drug"),
+        (
+            {"drugs": "verapamil 240"},
+            "losartan 50 + amlodipine 5 + verapamil 240",
+            "would start or raise a drug",
+        ),
     ],
 )
 def test_a_plan_of_ones_own_is_held_to_the_same_rules(change, regimen, reason):

@@ -29,8 +29,8 @@ def shown_rows(model: Model, frames: Frames) -> Ints:
 
 
 def patient_figure(result: PatientSets) -> Figure:
-    """The sets of each year, with the curve if they come from a run."""
-    model, frames = result.model, patient_frames(result, by_batches=True)
+    """The sets of each year, with the curve if they come from a run that compared something."""
+    model, frames = result.model, patient_frames(result, by_batches=result.model.has_choice)
     rows = shown_rows(model, frames)
     texts = {name: cells[:, rows] for name, cells in cell_texts(model).items()}
     drawn = figure(frames.take(_ALL, rows), _text(model, rows), **texts)

@@ -193,6 +193,11 @@ class Model:
         return self.exclusions == Exclusion.NONE
 
     @property
+    def has_choice(self) -> bool:
+        """Whether any year allows more than the guideline's choice."""
+        return bool((self.allowed.sum(axis=1) > 1).any())
+
+    @property
     def counts_harms(self) -> bool:
         return HARMS in self.quantities
 

@@ -7,12 +7,12 @@ _REASONS = {
     Exclusion.NO_DRUG_NEEDED: "would treat BP that is under {goal[0]:g}/{goal[1]:g} without it",
     Exclusion.TOO_LOW: "would take BP under {lowest[0]:g} systolic or {lowest[1]:g} diastolic",
     Exclusion.TOO_HIGH: "would leave BP over {highest[0]:g} systolic or {highest[1]:g} diastolic",
-    Exclusion.AVOIDED_CLASS: "holds a drug to be avoided",
-    Exclusion.CLOSED_CLASS: "starts or raises a drug that is not safe to in this patient",
+    Exclusion.AVOIDED_CLASS: "would hold a drug to be avoided",
+    Exclusion.CLOSED_CLASS: "would start or raise a drug that is not safe for this patient",
     Exclusion.TOO_FEW_DRUGS: "would miss the goal with two drugs fewer than the guideline",
-    Exclusion.TOO_MANY_DRUGS: "has two drugs more than the goal needs",
-    Exclusion.NEW_MRA: "adds a fourth-line drug that the guideline does not",
-    Exclusion.KIDNEYS_UNPROTECTED: "leaves albuminuria without an ACE inhibitor or ARB",
+    Exclusion.TOO_MANY_DRUGS: "would have two drugs more than the goal needs",
+    Exclusion.NEW_MRA: "would add a fourth-line drug that the guideline does not",
+    Exclusion.KIDNEYS_UNPROTECTED: "would leave albuminuria without an ACE inhibitor or ARB",
 }
 
 
