@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from simsets_core import MixedPolicy, sbmcc, sbpe
+from simsets_core import MixedPolicy, Study, sbmcc, sbpe
 from simsets_core.charts.tuning import coverage
 from simsets_core.hypertension import PROFILES, Settings, find_sets
 from simsets_core.hypertension.profiles import DEFAULT_PROFILE
@@ -154,6 +154,11 @@ def test_what_is_applied_or_downloaded_has_what_was_just_typed(server, tab, tmp_
     table = pd.read_csv(download(tab, "Download the data", tmp_path / "tuning.csv"))
     choice = table[table.chosen].iloc[0]
     assert choice[["batches", "alpha", "margin", "seed", "unit"]].tolist() == [20, 0.05, 3, 0, "healthy days"]
-    assert 0.4 < choice.half_width <= 0.5
+    usual = patients_sets(batches=20)
+    size = Study(usual.mdp, usual.policy, batches=20).size_for(0.5 / 365.25)
+    assert (choice.batch_size, choice.half_width) == pytest.approx(
+        (size.batch_size, size.half_width * 365.25)
+    )
+    assert choice.half_width <= 0.5
     sets = patients_sets(batches=20, batch_size=int(choice.batch_size), margin_days=3)
     assert choice.set_size == pytest.approx(sets.members[:, 0].sum(axis=1).mean())

@@ -140,11 +140,6 @@ class Front(_Front):
         """The points that some preference would choose, from the heaviest down."""
         return len(self.plans) - 1 - hull(self.futures[0])
 
-    def matching(self, plan: AnyPlan) -> int:
-        """The highest point that some preference would choose with no more medication than `plan`, or the lightest."""
-        corners = self._corners
-        return int(corners[self.burden[corners] <= self.locate(plan).burden + 1e-9].max(initial=0))
-
     def to_frame(self) -> pd.DataFrame:
         """A row for each point, with its plan. The paper's regimens are written as in "2S 1H"."""
         return pd.DataFrame({"healthy_days": self.healthy_days, "burden": self.burden, **self._years()})
