@@ -86,6 +86,8 @@ def choose(page, label, option):
     box.scroll_into_view_if_needed()
     page.wait_for_timeout(100)
     box.click()
+    # Emptied first: a scroll can close the list, and typing the text that is there would not open it again.
+    box.fill("")
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
