@@ -1,24 +1,12 @@
-import io
 import socket
 import subprocess
 import sys
 
-import pandas as pd
 import pytest
 
 from simsets_core import sbmcc, sbpe, solve
 from simsets_core.tables.models import model_template, read_model
-
-
-def table_from(simsets, *arguments):
-    status, out, _ = simsets(*arguments, "--format", "csv")
-    assert status == 0
-    return pd.read_csv(io.StringIO(out))
-
-
-def assert_same_numbers(table, expected):
-    for column in ("in_set", "value", "difference", "half_width", "exact_difference"):
-        assert table[column].tolist() == pytest.approx(expected[column].tolist(), nan_ok=True, rel=1e-12)
+from tests.commands import assert_same_numbers, table_from
 
 
 def test_mdp_gives_the_librarys_numbers_and_keeps_labels_inert(simsets, tmp_path):

@@ -8,8 +8,9 @@ from typing import Any, TypeVar
 import click
 
 from simsets_core.sets.comparisons import DEFAULT_ALPHA
+from simsets_core.sets.kinds import KINDS
 from simsets_core.sets.quantiles import QUANTILES
-from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, SIMILAR
+from simsets_core.sets.result import SIMILAR
 from simsets_core.sets.simulation import DEFAULT_BATCHES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -42,7 +43,7 @@ def simulation_options(default_size: str) -> Callable[[Command], Command]:
     return together(
         click.option(
             "--kind",
-            type=choice(SIMILAR, NEAR_OPTIMAL, BUDGET, PLAUSIBLE),
+            type=choice(*KINDS),
             help=f"The kind of set.  [default: {SIMILAR}]",
         ),
         click.option("--alpha", type=float, help=f"Significance level.  [default: {DEFAULT_ALPHA}]"),

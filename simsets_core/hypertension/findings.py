@@ -29,6 +29,7 @@ from simsets_core.hypertension.models.model import (
     Hold,
     Model,
     Regimen,
+    reaches,
 )
 from simsets_core.hypertension.patient import Patient
 
@@ -106,9 +107,9 @@ def stage_of(model: Model) -> Stage:
     patient = model.patient
     if patient.treated:
         return Stage.NOT_AT_GOAL if model.over_goal[0, model.now] else Stage.AT_GOAL
-    if patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1]:
+    if reaches(patient.sbp, patient.dbp, STAGE_2):
         return Stage.STAGE_2
-    if patient.sbp >= STAGE_1[0] or patient.dbp >= STAGE_1[1]:
+    if reaches(patient.sbp, patient.dbp, STAGE_1):
         return Stage.STAGE_1
     return Stage.ELEVATED if patient.sbp >= _ELEVATED_SBP else Stage.NORMAL
 
@@ -183,7 +184,7 @@ def findings(model: Model, planned: Regimen | None = None) -> list[Finding]:
         Alert.KIDNEYS_UNPROTECTED: (Severity.CAUTION, patient.albuminuria and KIDNEY_SLOT not in slots),
         Alert.YOUNG_ONSET: (
             Severity.CAUTION,
-            patient.age < YOUNG_ONSET_AGE and (patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1]),
+            patient.age < YOUNG_ONSET_AGE and reaches(patient.sbp, patient.dbp, STAGE_2),
         ),
         Alert.PREGNANCY_POSSIBLE: (Severity.ROUTINE, named and bool(patient.may_become_pregnant)),
         Alert.UNSAFE_IF_PLANS_CHANGE: (Severity.ROUTINE, patient.may_become_pregnant is False and unsafe),

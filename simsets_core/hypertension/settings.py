@@ -6,13 +6,13 @@ from simsets_core import checks
 from simsets_core.hypertension.assumptions import DEFAULT_ASSUMPTIONS, Assumptions
 from simsets_core.hypertension.models import DEFAULT_EVIDENCE, EVIDENCE
 from simsets_core.sets.comparisons import DEFAULT_ALPHA
+from simsets_core.sets.kinds import KINDS
 from simsets_core.sets.quantiles import QUANTILES
-from simsets_core.sets.result import BUDGET, NEAR_OPTIMAL, PLAUSIBLE, SIMILAR
+from simsets_core.sets.result import SIMILAR
 from simsets_core.sets.simulation import DEFAULT_BATCHES
 
 MAX_SEED = 2**32 - 1
 MAX_DAYS = 3650
-KINDS = (SIMILAR, NEAR_OPTIMAL, BUDGET, PLAUSIBLE)
 
 
 @dataclass(frozen=True, kw_only=True)

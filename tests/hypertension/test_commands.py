@@ -19,6 +19,7 @@ from simsets_core.hypertension import (
 )
 from simsets_core.hypertension.case import Case
 from simsets_core.hypertension.report.plan import plan_effect
+from tests.commands import assert_same_numbers, table_from
 from tests.hypertension.test_case import VERSION_1
 
 ONE_DRUG = PROFILES["one-drug"].patient
@@ -27,17 +28,6 @@ ONE_DRUG = PROFILES["one-drug"].patient
 WOMAN = (
     "--age 72 --sex Female --sbp 138 --dbp 68 --total-cholesterol 5.2 --hdl 1.4 --units mmol/L --regimen 1,0"
 )
-
-
-def table_from(simsets, *arguments):
-    status, out, _ = simsets(*arguments, "--format", "csv")
-    assert status == 0
-    return pd.read_csv(io.StringIO(out))
-
-
-def assert_same_numbers(table, expected):
-    for column in ("in_set", "value", "difference", "half_width", "exact_difference"):
-        assert table[column].tolist() == pytest.approx(expected[column].tolist(), nan_ok=True, rel=1e-12)
 
 
 @pytest.mark.parametrize("kind", ["similar", "near-optimal", "budget"])

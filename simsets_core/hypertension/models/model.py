@@ -26,7 +26,14 @@ DANGEROUSLY_LOW_SBP = 100
 KIDNEY_DISEASE_EGFR, SEVERE_KIDNEY_DISEASE_EGFR = 60, 30
 EVENTS = ("heart_attacks", "strokes", "heart_failures")
 OTHER_DEATHS, HARMS = "other_deaths", "harms"
+Z_OF_95_PERCENT = 1.96
+"""The normal that `Model.drawn` takes to the upper end of a figure's 95% range."""
 Pressure = tuple[float, float]
+
+
+def reaches(sbp: float, dbp: float, level: Pressure) -> bool:
+    """Whether either pressure is at or over its part of `level`."""
+    return sbp >= level[0] or dbp >= level[1]
 
 
 class Regimen(NamedTuple):

@@ -17,7 +17,7 @@ from simsets_core.hypertension.analysis import (
     regimen_columns,
 )
 from simsets_core.hypertension.drugs.counts import MAX_DRUGS
-from simsets_core.hypertension.models.model import Change, Model
+from simsets_core.hypertension.models.model import Z_OF_95_PERCENT, Change, Model
 from simsets_core.hypertension.plans.choosing import AnyPlan, Plan, as_now, no_treatment, with_plan
 from simsets_core.hypertension.plans.outcomes import PlanOutcome, drawn_outcome, outcome_of
 
@@ -25,7 +25,6 @@ THIS_PLAN, GUIDELINE, NO_TREATMENT, AS_NOW = "This plan", "Guideline", "No treat
 SHOWN = (AS_NOW, GUIDELINE, THIS_PLAN)
 """The plans that a page sets side by side."""
 ONE_MORE_DRUG = "one-more-drug"
-_NORMAL_OF_95_PERCENT = 1.96
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -145,7 +144,7 @@ class PlanReview:
         names = self.model.evidence.uncertain
         if not names:
             return pd.DataFrame(columns=["figure", "days", "low", "high"])
-        drawn = self._drawn(_NORMAL_OF_95_PERCENT * np.vstack([-np.eye(len(names)), np.eye(len(names))]))
+        drawn = self._drawn(Z_OF_95_PERCENT * np.vstack([-np.eye(len(names)), np.eye(len(names))]))
         low, high = drawn[THIS_PLAN].days_over(drawn[AS_NOW]).reshape(2, -1)
         days = self.outcomes[THIS_PLAN].days_over(self.outcomes[AS_NOW])
         table = pd.DataFrame({"figure": names, "days": days, "low": low, "high": high})

@@ -28,6 +28,7 @@ from simsets_core.hypertension.models.model import (
     Indication,
     Model,
     Regimen,
+    reaches,
 )
 from simsets_core.hypertension.patient import Patient
 from simsets_core.hypertension.plans.choosing import as_now, lightest_plan
@@ -150,7 +151,7 @@ def _without_a_step(model: Model) -> tuple[str, str]:
         return f"Reconsider {listed([dose.name for dose in model.kept])}", "review in a month"
     if not (patient.treated or over_goal):
         return "No drug needed", "recheck BP in a year"
-    high = over_goal and (patient.sbp >= STAGE_2[0] or patient.dbp >= STAGE_2[1])
+    high = over_goal and reaches(patient.sbp, patient.dbp, STAGE_2)
     if high and nothing_left(model):
         return "Refer to a specialist", "review in a month"
     action = "Continue as now" if patient.treated else "Lifestyle change; no drug yet"

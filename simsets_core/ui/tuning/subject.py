@@ -15,7 +15,6 @@ from simsets_core.hypertension.models.model import HEALTHY
 from simsets_core.hypertension.report.advice import urgent_care
 from simsets_core.hypertension.report.patient import who
 from simsets_core.hypertension.report.sets import years_without_choice
-from simsets_core.sets.comparisons import first_comparison
 from simsets_core.sets.tuning import Study
 from simsets_core.ui.model.source import model_sidebar, state_picker
 from simsets_core.ui.patient.assumptions import show_changes
@@ -73,7 +72,7 @@ def patient_subject() -> Subject:
     if urgent := urgent_care(model.patient.sbp, model.patient.dbp):
         st.error(f"**{urgent}**")
     show_changes(model.assumptions, settings.evidence)
-    if first_comparison(model.mdp, HEALTHY) is None:
+    if not model.has_choice:
         raise MissingInput(f"There is nothing to tune. {years_without_choice(model)}")
     study = Study(
         model.mdp,

@@ -23,6 +23,7 @@ from simsets_core.hypertension.models.model import (
     Regimen,
     absorbing_mdp,
     policy_of,
+    reaches,
 )
 from simsets_core.hypertension.models.paper.guideline import ACTION_OF, follow_guideline
 from simsets_core.hypertension.models.published import drifted, figure_values, life_table
@@ -150,7 +151,7 @@ def _indication(
     if sbp < figures.goal[0] and dbp < figures.goal[1]:
         return None
     holds = {
-        Indication.STAGE_2: sbp >= STAGE_2[0] or dbp >= STAGE_2[1],
+        Indication.STAGE_2: reaches(sbp, dbp, STAGE_2),
         Indication.RISK: risk >= figures.treat_from_risk,
         Indication.DIABETES: patient.diabetes,
         Indication.KIDNEY_DISEASE: patient.egfr < KIDNEY_DISEASE_EGFR,

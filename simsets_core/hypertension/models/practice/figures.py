@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from simsets_core.checks import Floats
+from simsets_core.hypertension.models.model import Z_OF_95_PERCENT
 from simsets_core.hypertension.models.published import figure_values, sourced_figures
 
 _FACTORS = {
@@ -14,7 +15,6 @@ _FACTORS = {
     if "factor" in entry
 }
 UNCERTAIN = tuple(_FACTORS)
-_Z_OF_95_PERCENT = 1.96
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Figures:
     def drawn(self, normals: Floats) -> Self:
         """With each UNCERTAIN figure as [D], or [3, D], from standard normals [D, UNCERTAIN]."""
         draws = {
-            name: np.asarray(getattr(self, name))[..., None] * factor[..., None] ** (z / _Z_OF_95_PERCENT)
+            name: np.asarray(getattr(self, name))[..., None] * factor[..., None] ** (z / Z_OF_95_PERCENT)
             for (name, factor), z in zip(_FACTORS.items(), normals.T, strict=True)
         }
         for share in ("partial_weight", "harm_fatality"):

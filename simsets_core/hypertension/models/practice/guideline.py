@@ -15,6 +15,7 @@ from simsets_core.hypertension.models.model import (
     Hold,
     Indication,
     Pressure,
+    reaches,
 )
 from simsets_core.hypertension.models.practice.effects import shares_left, treated
 from simsets_core.hypertension.models.practice.figures import Figures
@@ -92,7 +93,7 @@ class Guideline:
         patient, (sbp, dbp) = self.patient, self._pressure(t, NOTHING)
         holds = {
             Indication.ALREADY_TREATED: patient.treated,
-            Indication.STAGE_2: sbp >= STAGE_2[0] or dbp >= STAGE_2[1],
+            Indication.STAGE_2: reaches(sbp, dbp, STAGE_2),
             Indication.RISK: risk >= self.figures.treat_from_risk,
             Indication.DIABETES: patient.diabetes,
             Indication.KIDNEY_DISEASE: patient.egfr < KIDNEY_DISEASE_EGFR or patient.albuminuria,
